@@ -45,4 +45,5 @@ PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
     bind_vertex(module);
     bind_array(module);
     bind_bulk(module);
+    bind_weld(module);
 }

@@ -20,6 +20,7 @@ void bind_vector(py::module_& module);
 void bind_vertex(py::module_& module);
 void bind_array(py::module_& module);
 void bind_bulk(py::module_& module);
+void bind_weld(py::module_& module);
 
 // format.cpp
 

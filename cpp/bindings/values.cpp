@@ -19,9 +19,9 @@ const dv::Format* number_format(const py::dtype& dtype) {
     static constexpr auto table = [] {
         std::array<std::array<const dv::Format*, 9>, 3> formats{};
         for (const std::size_t size : {1U, 2U, 4U, 8U}) {
-            formats[0][size] = &dv::detail::single_component(dv::Kind::uint, size);
-            formats[1][size] = &dv::detail::single_component(dv::Kind::sint, size);
-            if (size > 1) formats[2][size] = &dv::detail::single_component(dv::Kind::floating, size);
+            formats[0][size] = &dv::number_format(dv::Kind::uint, size);
+            formats[1][size] = &dv::number_format(dv::Kind::sint, size);
+            if (size > 1) formats[2][size] = &dv::number_format(dv::Kind::floating, size);
         }
         return formats;
     }();
@@ -131,7 +131,7 @@ Values to_rows(py::handle object, const dv::Format& format, unsigned components,
              : color && number->is_integer() ? "; packed colours must be a uint32 array"
                                              : "; reshape a flat array into rows");
     }
-    constexpr const dv::Format& codes = dv::detail::single_component(dv::Kind::unorm, 1);
+    constexpr const dv::Format& codes = dv::number_format(dv::Kind::unorm, 1);
     const bool is_codes =
         dtype.kind() == 'u' && number->size == 1 && format.kind == dv::Kind::unorm && format.bits[0] == 8;
     values.column.format = is_codes ? &codes : number;

@@ -27,7 +27,7 @@ inline Treatment encoding(const Column& values, const Column& to, const Element*
     }
     how.refuse_negative = element != nullptr && element->role() == Role::direction && !options.biased &&
                           !format.is_signed() && values.format->is_signed();
-    how.keep_sum = options.keep_sum;
+    how.keep_sum = options.keep_sum.value_or(false);
     if (how.keep_sum) {
         const unsigned given = lesser(values.components, to.components);
         if (format.kind != Kind::unorm || how.bias || format.bits[given - 1] != format.bits[0] ||
@@ -55,20 +55,6 @@ inline void decode(const Column& from, const Column& out, std::size_t count, con
 }
 
 }  // namespace detail
-
-/// A Column that may be written.
-struct OutputColumn : Column {
-    /// Rows of `count` floats or integers of up to 32 bits.
-    template <class T,
-              class = std::enable_if_t<std::is_arithmetic_v<T> && !std::is_const_v<T> && sizeof(T) <= 4>>
-    OutputColumn(T* values, unsigned count, std::optional<std::ptrdiff_t> row_stride = std::nullopt)
-        : Column(values, count, row_stride) {}
-    OutputColumn(const Format& stored, void* bytes, std::optional<std::ptrdiff_t> row_stride = std::nullopt,
-                 ByteOrder byte_order = ByteOrder::little)
-        : Column(stored, bytes, row_stride, byte_order) {}
-    /// The caller vouches that the memory is writable.
-    explicit OutputColumn(const Column& column) : Column(column) {}
-};
 
 /// Encodes `count` rows. Missing components come from (0, 0, 0, 1). Integers must fit an integer format, and
 /// lie within the range of a normalised one; to give codes, make `values` a Column of a stored format.

@@ -2,11 +2,9 @@
 #pragma once
 
 #include <array>
-#include <cfloat>
-#include <cmath>
 #include <cstdint>
 
-#include "detail/support.hpp"
+#include "support.hpp"
 
 namespace d3dvertex {
 
@@ -36,6 +34,12 @@ struct XmColor {
         : c(code(alpha) << 24 | code(red) << 16 | code(green) << 8 | code(blue)) {}
     explicit XmColor(const float* rgba) noexcept : XmColor(rgba[0], rgba[1], rgba[2], rgba[3]) {}
 
+    /// From codes of 0 to 255.
+    static constexpr XmColor from_rgba8(std::uint8_t red, std::uint8_t green, std::uint8_t blue,
+                                        std::uint8_t alpha = 255) noexcept {
+        return std::uint32_t{alpha} << 24 | std::uint32_t{red} << 16 | std::uint32_t{green} << 8 | blue;
+    }
+
     constexpr operator std::uint32_t() const noexcept { return c; }
 
     /// XMLoadColor: r, g, b, a, each multiplied by the rounded reciprocal of 255.
@@ -47,13 +51,19 @@ struct XmColor {
     }
 
 private:
-    // Clamps on the bits and never adds to the product, so no compiler flag can change the result.
+    /// Drops the low bits, rounding half to even.
+    static std::uint64_t rounded(std::uint64_t x, unsigned bits) noexcept {
+        return (x + (std::uint64_t{1} << (bits - 1)) - 1 + (x >> bits & 1)) >> bits;
+    }
+
+    // In integers, so that no compiler flag or floating-point mode can change the result.
     static std::uint32_t code(float x) noexcept {
         const auto bits = detail::peek<std::uint32_t>(&x);
         if (bits >= 0x3F800000) return bits <= 0x7F800000 ? 255 : 0;
-        // x87 registers are wider than float32; a store rounds the product.
-        const std::conditional_t<FLT_EVAL_METHOD == 0, float, volatile float> product = x * 255.0F;
-        return static_cast<std::uint32_t>(std::lrint(product));
+        if (bits < 0x3A800000) return 0;  // 2^-10
+        const std::uint64_t product = std::uint64_t{(bits & 0x7FFFFF) | 0x800000} * 255;
+        const unsigned excess = product >> 31 != 0 ? 8 : 7;  // over float32's 24 bits
+        return static_cast<std::uint32_t>(rounded(rounded(product, excess), 150 - (bits >> 23) - excess));
     }
 };
 

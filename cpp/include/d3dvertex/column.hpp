@@ -7,37 +7,9 @@
 #include <type_traits>
 
 #include "format.hpp"
+#include "options.hpp"
 
 namespace d3dvertex {
-
-namespace detail {
-
-/// Input may be wider than any vertex format.
-inline constexpr Format wide_formats[] = {Row("float64", Kind::floating, 64, 1),
-                                          Row("uint64", Kind::uint, 64, 1), Row("int64", Kind::sint, 64, 1)};
-
-constexpr const Format& single_component(Kind kind, std::size_t size) {
-    for (const Format& format : formats) {
-        if (format.components == 1 && format.kind == kind && format.size == size) return format;
-    }
-    for (const Format& format : wide_formats) {
-        if (format.kind == kind && format.size == size) return format;
-    }
-    fail("no format holds such a number");
-}
-
-template <class T>
-constexpr Kind kind_of() {
-    static_assert(std::is_arithmetic_v<T>);
-    if (std::is_floating_point_v<T>) return Kind::floating;
-    return std::is_signed_v<T> ? Kind::sint : Kind::uint;
-}
-
-}  // namespace detail
-
-/// The one-component format of a C++ number type.
-template <class T>
-inline constexpr const Format& format_of = detail::single_component(detail::kind_of<T>(), sizeof(T));
 
 /// A view, at any alignment. It does not know how many rows there are.
 struct Column {
@@ -94,15 +66,18 @@ struct Column {
     }
 };
 
-/// Choices that a conversion will not make for you.
-struct Options {
-    /// Whether an unsigned format holds -1..1, mapped onto 0..1. While this is unset, a normal, tangent or
-    /// binormal that would lose its negative half is refused.
-    std::optional<bool> biased;
-    /// Rounds each row of weights to codes that sum to exactly one, with the least error. Zeros stay zero.
-    bool keep_sum = false;
-    /// The output was just allocated and is dropped on an error, so checks need no pass of their own.
-    bool fresh_output = false;
+/// A Column that may be written.
+struct OutputColumn : Column {
+    /// Rows of `count` floats or integers of up to 32 bits.
+    template <class T,
+              class = std::enable_if_t<std::is_arithmetic_v<T> && !std::is_const_v<T> && sizeof(T) <= 4>>
+    OutputColumn(T* values, unsigned count, std::optional<std::ptrdiff_t> row_stride = std::nullopt)
+        : Column(values, count, row_stride) {}
+    OutputColumn(const Format& stored, void* bytes, std::optional<std::ptrdiff_t> row_stride = std::nullopt,
+                 ByteOrder byte_order = ByteOrder::little)
+        : Column(stored, bytes, row_stride, byte_order) {}
+    /// The caller vouches that the memory is writable.
+    explicit OutputColumn(const Column& column) : Column(column) {}
 };
 
 }  // namespace d3dvertex

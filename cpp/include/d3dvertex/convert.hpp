@@ -24,7 +24,7 @@ inline void read(ConstVertexSpan vertices, const Field& field, const OutputColum
 inline void write(VertexSpan vertices, const Field& field, const Column& values,
                   const Options& options = {}) {
     const Column to = field.in(vertices);
-    if (options.keep_sum && field.first != 0)
+    if (options.keep_sum == true && field.first != 0)
         detail::fail("keep_sum needs every weight of ", field.element->label());
     detail::Transfer::run_one(values, to, vertices.size(),
                               detail::encoding(values, to, field.element, options, nullptr), false);
@@ -137,9 +137,9 @@ inline void from_fields(VertexSpan target, const FieldValues* fields, std::size_
         const Element& element = *f.field.element;
         Options own;
         if (element.role() == Role::direction && !element.format().is_signed()) own.biased = options.biased;
-        own.keep_sum =
-            options.keep_sum && element.role() == Role::weights && element.format().kind == Kind::unorm;
-        if (own.keep_sum && ++sums > 1) detail::fail("keep_sum cannot span several weight elements");
+        own.keep_sum = options.keep_sum == true && element.role() == Role::weights &&
+                       element.format().kind == Kind::unorm;
+        if (*own.keep_sum && ++sums > 1) detail::fail("keep_sum cannot span several weight elements");
         const Column to = f.field.in(target);
         transfer.add(f.values, to, detail::encoding(f.values, to, &element, own, defaults));
         ++added;

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <string_view>
 
-#include "detail/support.hpp"
+#include "support.hpp"
 
 namespace d3dvertex {
 
@@ -142,6 +142,11 @@ struct Row : Format {
         grid = grids;
         return *this;
     }
+    /// For a row outside the table.
+    constexpr Row& numbered(std::uint8_t number) {
+        id = number;
+        return *this;
+    }
     constexpr Row& positive_w() {
         unsigned_w = true;
         return *this;
@@ -199,12 +204,14 @@ inline constexpr Row format_rows[] = {
     Row("R8G8_SINT", Kind::sint, 8, 2).dxgi(52),
     Row("R8G8B8_SINT", Kind::sint, 8, 3),
     Row("R8G8B8A8_SINT", Kind::sint, 8, 4).dxgi(32),
-    // DXGI's packed words.
+    // DXGI's packed words, and two signed ones of consoles.
     Row("B8G8R8A8_UNORM", Kind::unorm, {8, 8, 8, 8}).bgr().dxgi(87),
     Row("B8G8R8X8_UNORM", Kind::unorm, {8, 8, 8}).bgr().dxgi(88),
     Row("R10G10B10A2_UNORM", Kind::unorm, {10, 10, 10, 2}).dxgi(24),
     Row("R10G10B10A2_UINT", Kind::uint, {10, 10, 10, 2}).dxgi(25),
     Row("R10G10B10_SNORM_A2_UNORM", Kind::snorm, {10, 10, 10, 2}).positive_w().dxgi(189),
+    Row("R10G10B10A2_SNORM", Kind::snorm, {10, 10, 10, 2}),
+    Row("R11G11B10_SNORM", Kind::snorm, {11, 11, 10}),
     Row("R11G11B10_FLOAT", Kind::ufloat, {11, 11, 10}).dxgi(26),
     Row("B5G6R5_UNORM", Kind::unorm, {5, 6, 5}).bgr().dxgi(85),
     Row("B5G5R5A1_UNORM", Kind::unorm, {5, 5, 5, 1}).bgr().dxgi(86),
@@ -272,6 +279,38 @@ constexpr const Format& find_format(std::string_view name) {
                  "; expected a DXGI, D3DDECLTYPE or DirectXPackedVector name such as R32G32B32_FLOAT, "
                  "UBYTE4N or XMCOLOR");
 }
+
+namespace detail {
+
+/// Input may be wider than any vertex format.
+inline constexpr Format wide_formats[] = {Row("float64", Kind::floating, 64, 1).numbered(253),
+                                          Row("uint64", Kind::uint, 64, 1).numbered(254),
+                                          Row("int64", Kind::sint, 64, 1).numbered(255)};
+static_assert(formats.size() <= 253);
+
+template <class T>
+constexpr Kind kind_of() {
+    static_assert(std::is_arithmetic_v<T>);
+    if (std::is_floating_point_v<T>) return Kind::floating;
+    return std::is_signed_v<T> ? Kind::sint : Kind::uint;
+}
+
+}  // namespace detail
+
+/// The format of one number of this kind and size, which may be 8. Throws std::invalid_argument.
+constexpr const Format& number_format(Kind kind, std::size_t size) {
+    for (const Format& format : formats) {
+        if (format.components == 1 && format.kind == kind && format.size == size) return format;
+    }
+    for (const Format& format : detail::wide_formats) {
+        if (format.kind == kind && format.size == size) return format;
+    }
+    detail::fail("no format holds such a number");
+}
+
+/// The one-component format of a C++ number type.
+template <class T>
+inline constexpr const Format& format_of = number_format(detail::kind_of<T>(), sizeof(T));
 
 /// D3DCOLOR, which is XMCOLOR.
 inline constexpr const Format& d3dcolor = find_format("D3DCOLOR");

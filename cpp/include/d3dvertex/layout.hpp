@@ -2,112 +2,24 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "format.hpp"
+#include "element.hpp"
 
 namespace d3dvertex {
 
 /// Limits, far above Direct3D's own (32 elements, a stride of 2048).
 inline constexpr std::size_t max_elements = 256;
 inline constexpr std::size_t max_stride = 65536;
-inline constexpr std::size_t max_semantic_length = 64;
-
-/// As an offset: directly after the previous element, like D3D11_APPEND_ALIGNED_ELEMENT.
-inline constexpr std::uint32_t append_aligned = 0xFFFFFFFF;
 
 /// Thrown for a name that a layout does not have.
 struct UnknownElement : std::out_of_range {
     using std::out_of_range::out_of_range;
 };
-
-/// What a semantic implies for defaults and checks.
-enum class Role : std::uint8_t { other, position, direction, color, weights };
-
-namespace detail {
-
-/// One spelling for every way to write a name: lower case, without an index of 0.
-inline std::string element_key(std::string_view name) {
-    const std::size_t n = name.size();
-    if (n > 1 && name[n - 1] == '0' && (name[n - 2] < '0' || name[n - 2] > '9')) name.remove_suffix(1);
-    return lower(name);
-}
-
-inline Role role_of(std::string_view key) {
-    if (key == "position" || key == "positiont" || key == "sv_position") return Role::position;
-    const std::string_view stem = key.substr(0, key.find_last_not_of("0123456789") + 1);
-    if (stem == "normal" || stem == "tangent" || stem == "binormal" || stem == "bitangent")
-        return Role::direction;
-    if (stem == "blendweight" || stem == "blendweights") return Role::weights;
-    return stem == "color" ? Role::color : Role::other;
-}
-
-}  // namespace detail
-
-/// One attribute of a vertex.
-class Element {
-public:
-    /// `semantic` is printable ASCII without ':'. `method` is Direct3D 9's D3DDECLMETHOD, which is only
-    /// carried along. Throws std::invalid_argument.
-    Element(std::string_view semantic, std::string_view format, std::uint32_t index = 0,
-            std::uint32_t offset = append_aligned, std::uint8_t method = 0)
-        : semantic_(semantic),
-          format_(&find_format(format)),
-          index_(index),
-          offset_(offset),
-          method_(method) {
-        const auto bad = [](char c) { return c < ' ' || c > '~' || c == ':'; };
-        if (semantic.empty() || semantic.size() > max_semantic_length || semantic.front() == ' ' ||
-            semantic.back() == ' ' || std::any_of(semantic.begin(), semantic.end(), bad)) {
-            detail::fail("a semantic is 1 to ", max_semantic_length,
-                         " printable ASCII characters, without ':' or outer spaces; got ",
-                         detail::excerpt(semantic));
-        }
-        key_ = detail::element_key(label());
-        name_ = key_ == "color1" ? "specular" : key_;
-        role_ = detail::role_of(key_);
-    }
-
-    const std::string& semantic() const { return semantic_; }
-    const Format& format() const { return *format_; }
-    std::uint32_t index() const { return index_; }
-    std::uint32_t offset() const { return offset_; }
-    std::uint8_t method() const { return method_; }
-    std::size_t end() const { return std::size_t{offset_} + format_->size; }
-    bool overlaps(const Element& other) const { return offset_ < other.end() && other.offset_ < end(); }
-    Role role() const { return role_; }
-    /// For messages: "NORMAL", "TEXCOORD1".
-    std::string label() const { return index_ == 0 ? semantic_ : detail::join(semantic_, index_); }
-    /// For fields: "normal", "texcoord1", and "specular" for COLOR1.
-    const std::string& name() const { return name_; }
-    /// Equal for elements that have the same semantic and index.
-    const std::string& key() const { return key_; }
-
-    friend bool operator==(const Element& a, const Element& b) {
-        return a.offset_ == b.offset_ && a.key_ == b.key_ && a.format() == b.format() &&
-               a.method_ == b.method_;
-    }
-    friend bool operator!=(const Element& a, const Element& b) { return !(a == b); }
-
-private:
-    friend class Layout;
-    std::string semantic_, key_, name_;
-    const Format* format_;
-    std::uint32_t index_, offset_;
-    std::uint8_t method_;
-    Role role_;
-};
-
-namespace detail {
-
-/// Names the target of a call in a message. `element` may be null.
-inline std::string about(const Element* element, const Format& format) {
-    return element != nullptr ? join(element->label(), " (", format.name, ")") : std::string(format.name);
-}
-
-}  // namespace detail
 
 /// Where a layout came from and how it is bound. It does not affect the bytes, nor equality.
 struct Stream {
@@ -117,12 +29,33 @@ struct Stream {
     std::string fmt_text;  ///< the .fmt text that it was read from, which `to_fmt` draws on
 };
 
-/// Bytes of a vertex that no element covers.
+/// Bytes of a vertex that no element covers, unless it is shadowed.
 struct Gap {
     std::size_t offset, size;
 };
 
-/// Immutable elements, a stride and a byte order. Elements may leave gaps or overlap.
+namespace detail {
+
+/// The members of the SDK's structs, which serve on any layout that has the element.
+struct Member {
+    static constexpr unsigned whole = 4;
+    std::string_view name, alias, element;
+    unsigned component;
+};
+// clang-format off
+inline constexpr Member members[] = {
+    {"x", "dvX", "position", 0}, {"y", "dvY", "position", 1}, {"z", "dvZ", "position", 2},
+    {"sx", "dvSX", "positiont", 0}, {"sy", "dvSY", "positiont", 1}, {"sz", "dvSZ", "positiont", 2},
+    {"rhw", "dvRHW", "positiont", 3},
+    {"nx", "dvNX", "normal", 0}, {"ny", "dvNY", "normal", 1}, {"nz", "dvNZ", "normal", 2},
+    {"tu", "dvTU", "texcoord", 0}, {"tv", "dvTV", "texcoord", 1},
+    {"color", "dcColor", "color", Member::whole}, {"specular", "dcSpecular", "color1", Member::whole}};
+// clang-format on
+
+}  // namespace detail
+
+/// Immutable elements, a stride and a byte order. Elements may leave gaps. One that overlaps an element
+/// listed before it is shadowed: it can be read, but is never written.
 class Layout {
 public:
     /// As a stride: the end of the last element.
@@ -141,6 +74,9 @@ public:
             detail::fail("a stride is at most ", max_stride, "; got ", stride);
         place_elements();
         find_gaps();
+        sign();
+        const Element* const psize = find("psize");
+        if (psize != nullptr && psize->format().unit() == 4) reserved_ = psize->as_reserved();
     }
 
     const std::vector<Element>& elements() const { return elements_; }
@@ -150,14 +86,54 @@ public:
     const std::vector<Gap>& gaps() const { return gaps_; }
     bool has_overlaps() const { return has_overlaps_; }
 
-    /// The element with the same semantic and index, or null.
-    const Element* match(const Element& other) const { return with_key(other.key()); }
+    /// Equal only for layouts that list the same elements in the same order, with the same stride and byte
+    /// order; and its hash.
+    const std::string& signature() const { return signature_; }
+    std::size_t signature_hash() const { return signature_hash_; }
+
+    /// The element with the same semantic and index, or null. BLENDWEIGHT and BLENDWEIGHTS match.
+    const Element* match(const Element& other) const { return with_any_spelling(other.key()); }
 
     /// The element named by semantic and index in any case ("TEXCOORD1", "position", "specular"), or null.
     const Element* find(std::string_view name) const {
         const std::string key = detail::element_key(name);
-        const Element* element = with_key(key);
+        const Element* element = with_any_spelling(key);
         return element == nullptr && key == "specular" ? with_key("color1") : element;
+    }
+
+    /// An element as `find` names it, or a member of the SDK's structs: "x", "dvTU", "dwReserved".
+    std::optional<Field> find_field(std::string_view name) const {
+        if (const Element* element = find(name)) return Field(*element);
+        if (reserved_ && detail::same_text(name, "dwReserved")) return Field(*reserved_);
+        for (const detail::Member& member : detail::members) {
+            if (!detail::same_text(name, member.name) && !detail::same_text(name, member.alias)) continue;
+            const Element* const element = find(member.element);
+            if (element != nullptr && member.component == detail::Member::whole) return Field(*element);
+            if (element != nullptr && member.component < element->components())
+                return Field(*element, member.component, 1);
+        }
+        return std::nullopt;
+    }
+
+    /// Like `find_field`, but throws UnknownElement.
+    Field field(std::string_view name) const {
+        if (const auto found = find_field(name)) return *found;
+        detail::fail<UnknownElement>("no element or member ", detail::excerpt(name), "; there are ",
+                                     detail::listed(field_names(), [](const std::string& n) { return n; }));
+    }
+
+    /// One spelling of each name that `find_field` knows.
+    std::vector<std::string> field_names() const {
+        std::vector<std::string> names;
+        names.reserve(elements_.size());
+        for (const Element& element : elements_) names.push_back(element.name());
+        for (const detail::Member& member : detail::members) {
+            if (!find_field(member.alias)) continue;
+            if (member.component != detail::Member::whole) names.emplace_back(member.name);
+            names.emplace_back(member.alias);
+        }
+        if (reserved_) names.emplace_back("dwReserved");
+        return names;
     }
 
     /// Like `find`, but throws UnknownElement.
@@ -172,8 +148,12 @@ public:
                                  : detail::listed(elements_, [](const Element& e) { return e.name(); });
     }
 
-    /// For messages: "24 bytes with position, normal".
-    std::string summary() const { return detail::join(stride_, " bytes with ", names()); }
+    /// For messages, with all that counts towards equality: "16 bytes with POSITION (R32G32B32_FLOAT) at 0".
+    std::string summary() const {
+        const auto spell = [](const Element* e) { return e->summary(); };
+        return detail::join(stride_, order_ == ByteOrder::big ? " big-endian" : "", " bytes with ",
+                            elements_.empty() ? "no elements" : detail::listed(by_offset(), spell));
+    }
 
     /// Each pair of elements that share bytes.
     std::vector<std::pair<Element, Element>> overlaps() const {
@@ -196,17 +176,19 @@ public:
         return sorted;
     }
 
-    /// Whether both have the same stride, and the same storage under the same names at the same offsets.
+    /// Whether both have the same stride, and the same storage and meaning under the same names at the same
+    /// offsets.
     bool same_storage(const Layout& other) const {
         return this == &other || pairs_with(other, [](const Element& a, const Element& b) {
-                   return a.offset() == b.offset() && a.format().same_storage(b.format());
+                   return a.offset() == b.offset() && a.format().same_storage(b.format()) &&
+                          a.meaning() == b.meaning();
                });
     }
 
     /// Whether vertices can be copied between the two as they are.
     bool same_bytes(const Layout& other) const { return order_ == other.order_ && same_storage(other); }
 
-    /// The order in which elements are listed does not count.
+    /// The order in which elements are listed counts only where it decides which are shadowed.
     friend bool operator==(const Layout& a, const Layout& b) {
         return &a == &b || (a.order_ == b.order_ && a.pairs_with(b, [](auto& x, auto& y) { return x == y; }));
     }
@@ -220,12 +202,21 @@ private:
         return nullptr;
     }
 
+    const Element* with_any_spelling(std::string_view key) const {
+        if (const Element* element = with_key(key)) return element;
+        constexpr std::string_view stem = "blendweight";
+        if (key.substr(0, stem.size()) != stem) return nullptr;
+        const std::string_view rest = key.substr(stem.size());
+        return with_key(rest.substr(0, 1) == "s" ? detail::join(stem, rest.substr(1))
+                                                 : detail::join(stem, "s", rest));
+    }
+
     template <class Same>
     bool pairs_with(const Layout& other, Same same) const {
         return stride_ == other.stride_ && elements_.size() == other.elements_.size() &&
                std::all_of(elements_.begin(), elements_.end(), [&](const Element& element) {
                    const Element* twin = other.match(element);
-                   return twin != nullptr && same(element, *twin);
+                   return twin != nullptr && twin->shadowed() == element.shadowed() && same(element, *twin);
                });
     }
 
@@ -248,6 +239,10 @@ private:
                 detail::fail(element.label(), " takes ", size, " bytes from offset ", element.offset_,
                              ", past the ", stride_ == tight ? "largest stride, " : "stride of ", limit);
             }
+            element.shadowed_ = std::any_of(elements_.data(), &element, [&](const Element& earlier) {
+                return !earlier.shadowed_ && earlier.overlaps(element);
+            });
+            has_overlaps_ = has_overlaps_ || element.shadowed_;
             next = element.end();
             extent = detail::greater(extent, next);
         }
@@ -257,15 +252,24 @@ private:
     void find_gaps() {
         std::size_t covered = 0;
         for (const Element* element : by_offset()) {
+            if (element->shadowed()) continue;
             if (element->offset() > covered) gaps_.push_back({covered, element->offset() - covered});
-            has_overlaps_ = has_overlaps_ || element->offset() < covered;
-            covered = detail::greater(covered, element->end());
+            covered = element->end();
         }
         if (covered < stride_) gaps_.push_back({covered, stride_ - covered});
     }
 
+    void sign() {
+        signature_ = detail::join(stride_, order_ == ByteOrder::big ? ">" : "<");
+        for (const Element& element : elements_) signature_ += element.signature();
+        signature_hash_ = std::hash<std::string>()(signature_);
+    }
+
     std::vector<Element> elements_;
+    std::optional<Element> reserved_;  ///< PSIZE as the integer dwReserved
     std::vector<Gap> gaps_;
+    std::string signature_;
+    std::size_t signature_hash_ = 0;
     std::size_t stride_ = 0;
     ByteOrder order_ = ByteOrder::little;
     bool has_overlaps_ = false;

@@ -88,20 +88,4 @@ private:
 using VertexSpan = BasicSpan<std::byte>;
 using ConstVertexSpan = BasicSpan<const std::byte>;
 
-/// An element of a layout, or some of its components.
-struct Field {
-    const Element* element;
-    unsigned first, components;
-
-    Field(const Element& of) : Field(of, 0, of.format().components) {}
-    Field(const Element& of, unsigned from, unsigned count) : element(&of), first(from), components(count) {
-        if (count == 0 || from > of.format().components || count > of.format().components - from) {
-            detail::fail(of.label(), " has only ", of.format().components, " components");
-        }
-    }
-
-    bool whole() const { return components == element->format().components; }
-    Column in(ConstVertexSpan vertices) const { return vertices.column(*element).part(first, components); }
-};
-
 }  // namespace d3dvertex

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "../rounding.hpp"
 #include "lanes_scalar.hpp"
 
 #if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(_M_FP_FAST)
@@ -14,7 +15,6 @@
 #endif
 
 #if defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC)) || (defined(_M_IX86_FP) && _M_IX86_FP == 2)
-#define D3DVERTEX_SSE2 1
 // MinGW's GCC spills wide vectors with aligned moves to a stack that it cannot align. The CMake target passes
 // -Wa,-muse-unaligned-vector-move and defines this macro; without them, SSE2 is the widest backend there.
 // clang-cl declares no AVX intrinsics unless the whole file is built for AVX.
@@ -101,41 +101,6 @@ inline std::atomic<const Backend*>& current_backend() {
     }()};
     return current;
 }
-
-/// Holds the default floating-point mode on this thread for its lifetime: round to nearest, keep denormals,
-/// trap nothing. Game engines and drivers change it. Only kernels called by pointer may rely on this.
-class DefaultRounding {
-public:
-    DefaultRounding() {
-        if (unusual()) set(standard);
-    }
-    ~DefaultRounding() {
-        if (unusual()) set(saved_);
-    }
-    DefaultRounding(const DefaultRounding&) = delete;
-    DefaultRounding& operator=(const DefaultRounding&) = delete;
-
-private:
-#if defined(D3DVERTEX_SSE2)
-    static constexpr unsigned standard = 0x1F80, controls = 0xFFC0;
-    static unsigned get() { return _mm_getcsr(); }
-    static void set(unsigned mode) { _mm_setcsr(mode); }
-#elif defined(__aarch64__)
-    static constexpr unsigned standard = 0, controls = ~0U;
-    static unsigned get() {
-        std::uint64_t mode = 0;
-        __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
-        return static_cast<unsigned>(mode);
-    }
-    static void set(std::uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode)); }
-#else
-    static constexpr unsigned standard = 0, controls = 0;
-    static unsigned get() { return 0; }
-    static void set(unsigned) {}
-#endif
-    bool unusual() const { return (saved_ & controls) != standard; }
-    unsigned saved_ = get();
-};
 
 /// Makes streamed stores visible to other threads.
 inline void finish_streaming() {

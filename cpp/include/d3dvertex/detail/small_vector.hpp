@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "support.hpp"
+#include "../support.hpp"
 
 namespace d3dvertex::detail {
 

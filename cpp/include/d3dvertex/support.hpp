@@ -1,8 +1,11 @@
-// Small things that every header needs: bit casts, text and errors.
+// Bit casts, text and errors, for the library and for code that binds it.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <stdexcept>
 #include <string>
@@ -13,7 +16,28 @@
 #error "d3dvertex needs a little-endian host"
 #endif
 
-namespace d3dvertex::detail {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define D3DVERTEX_EXCEPTIONS 1
+#endif
+
+namespace d3dvertex {
+
+/// Gets each error in a build without exceptions. If it returns, the program aborts.
+using ErrorHandler = void (*)(const char* message);
+
+namespace detail {
+inline void print_error(const char* message) { std::fprintf(stderr, "d3dvertex: %s\n", message); }
+inline std::atomic<ErrorHandler> error_handler{print_error};
+}  // namespace detail
+
+/// Returns the handler before. The default, which null restores, prints to standard error.
+inline ErrorHandler set_error_handler(ErrorHandler handler) {
+    return detail::error_handler.exchange(handler != nullptr ? handler : detail::print_error);
+}
+
+}  // namespace d3dvertex
+
+namespace d3dvertex::support {
 
 // `min` and `max` are macros on Windows.
 template <class T>
@@ -107,9 +131,19 @@ std::string listed(const Items& items, Spell spell) {
     return text;
 }
 
+/// Throws an `Error` with the joined parts, or gives them to the ErrorHandler.
 template <class Error = std::invalid_argument, class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
+#ifdef D3DVERTEX_EXCEPTIONS
     throw Error(join(parts...));
+#else
+    detail::error_handler.load()(join(parts...).c_str());
+    std::abort();
+#endif
 }
 
-}  // namespace d3dvertex::detail
+}  // namespace d3dvertex::support
+
+namespace d3dvertex::detail {
+using namespace support;
+}
