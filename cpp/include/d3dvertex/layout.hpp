@@ -43,7 +43,7 @@ struct Member {
     unsigned component;
 };
 // clang-format off
-inline constexpr Member members[] = {
+inline constexpr Member sdk_members[] = {
     {"x", "dvX", "position", 0}, {"y", "dvY", "position", 1}, {"z", "dvZ", "position", 2},
     {"sx", "dvSX", "positiont", 0}, {"sy", "dvSY", "positiont", 1}, {"sz", "dvSZ", "positiont", 2},
     {"rhw", "dvRHW", "positiont", 3},
@@ -105,7 +105,7 @@ public:
     std::optional<Field> find_field(std::string_view name) const {
         if (const Element* element = find(name)) return Field(*element);
         if (reserved_ && detail::same_text(name, "dwReserved")) return Field(*reserved_);
-        for (const detail::Member& member : detail::members) {
+        for (const detail::Member& member : detail::sdk_members) {
             if (!detail::same_text(name, member.name) && !detail::same_text(name, member.alias)) continue;
             const Element* const element = find(member.element);
             if (element != nullptr && member.component == detail::Member::whole) return Field(*element);
@@ -127,7 +127,7 @@ public:
         std::vector<std::string> names;
         names.reserve(elements_.size());
         for (const Element& element : elements_) names.push_back(element.name());
-        for (const detail::Member& member : detail::members) {
+        for (const detail::Member& member : detail::sdk_members) {
             if (!find_field(member.alias)) continue;
             if (member.component != detail::Member::whole) names.emplace_back(member.name);
             names.emplace_back(member.alias);
