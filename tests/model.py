@@ -105,6 +105,8 @@ def _dxgi_rows():
     yield _word("R10G10B10A2_UNORM", "unorm", *_DEC)
     yield _word("R10G10B10A2_UINT", "uint", *_DEC)
     yield _word("R10G10B10_SNORM_A2_UNORM", "snorm", *_DEC, unsigned_w=True)
+    yield _word("R10G10B10A2_SNORM", "snorm", *_DEC)
+    yield _word("R11G11B10_SNORM", "snorm", (11, 11, 10), (0, 11, 22))
     yield _word("R11G11B10_FLOAT", "ufloat", (11, 11, 10), (0, 11, 22))
     yield _word("B5G6R5_UNORM", "unorm", (5, 6, 5), (11, 5, 0), 2)
     yield _word("B5G5R5A1_UNORM", "unorm", (5, 5, 5, 1), (10, 5, 0, 15), 2)
