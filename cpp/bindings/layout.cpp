@@ -50,11 +50,6 @@ std::optional<Member> search(const LayoutValue& info, std::string_view name) {
 void describe(LayoutValue& info) {
     const dv::Layout& layout = info.layout;
     const char order = layout.byte_order() == dv::ByteOrder::big ? '>' : '<';
-    std::vector<const dv::Element*> shown;
-    for (const dv::Element& element : layout.elements()) {
-        const auto meets = [&](const dv::Element* other) { return element.overlaps(*other); };
-        if (std::none_of(shown.begin(), shown.end(), meets)) shown.push_back(&element);
-    }
     py::list fields;
     std::size_t covered = 0;
     const auto pad_to = [&](std::size_t offset) {
@@ -65,7 +60,7 @@ void describe(LayoutValue& info) {
         info.buffer_format += join(offset - covered, "x:", name, ":");
     };
     for (const dv::Element* element : layout.by_offset()) {
-        if (std::find(shown.begin(), shown.end(), element) == shown.end()) continue;
+        if (element->shadowed()) continue;
         pad_to(element->offset());
         const unsigned count = unit_count(element->format());
         const py::tuple shape = count == 1 ? py::tuple() : py::tuple(py::make_tuple(count));
@@ -128,6 +123,27 @@ void def_comparisons(py::class_<T>& cls, Get get, Hash hash) {
     cls.def("__hash__", [get, hash](py::handle self) { return hash(get(Class<T>::of(self))); });
 }
 
+dv::Meaning::PerComponent per_component(py::handle given, const dv::Format& format, std::string_view what) {
+    dv::Meaning::PerComponent values{};
+    if (!py::isinstance<py::iterable>(given)) {
+        values.fill(py::float_(borrow(given)));
+        return values;
+    }
+    const py::tuple items(borrow(given));
+    if (items.size() != format.components)
+        fail(what, " is one number, or ", format.components, " for ", format.name, "; got ", items.size());
+    for (std::size_t c = 0; c < items.size(); ++c) values[c] = py::float_(py::object(items[c]));
+    return values;
+}
+
+py::object uniform_or_tuple(const dv::Meaning::PerComponent& values, const dv::Format& format) {
+    if (std::count(values.begin(), values.begin() + format.components, values[0]) == format.components)
+        return py::float_(values[0]);
+    py::tuple items(format.components);
+    for (std::size_t c = 0; c < format.components; ++c) items[c] = values[c];
+    return std::move(items);
+}
+
 void bind_element(py::module_& module) {
     using E = const ElementValue&;
     auto cls = Class<ElementValue>::define_immutable(
@@ -135,14 +151,40 @@ void bind_element(py::module_& module) {
         "Element(semantic, format, index=0, offset=None, method=0)\n\nOne attribute of a vertex. Without an "
         "offset, a Layout puts "
         "it after the element before it.",
-        [](py::handle semantic, py::handle format, py::handle index, py::handle offset, py::handle method) {
+        [](py::handle semantic, py::handle format, py::handle index, py::handle offset, py::handle method,
+           py::handle scale, py::handle bias, py::handle encoding) {
+            if (!encoding.is_none() && text_of(encoding, "encoding") != "octahedral")
+                fail("encoding is None or 'octahedral'");
+            const dv::Meaning meaning{per_component(scale, as_format(format), "scale"),
+                                      per_component(bias, as_format(format), "bias"),
+                                      encoding.is_none() ? dv::Encoding::plain : dv::Encoding::octahedral};
             return element_object({text_of(semantic, "semantic"), as_format(format).name,
                                    to_unsigned<std::uint32_t>(index, "index"),
                                    unsigned_or(offset, "offset", dv::append_aligned),
-                                   to_unsigned<std::uint8_t>(method, "method")});
+                                   to_unsigned<std::uint8_t>(method, "method"), meaning});
         },
         py::arg("semantic"), py::arg("format"), py::arg("index") = 0, py::arg("offset") = py::none(),
-        py::arg("method") = 0);
+        py::arg("method") = 0, py::kw_only(), py::arg("scale") = 1, py::arg("bias") = 0,
+        py::arg("encoding") = py::none());
+    def_getter(
+        cls, "scale", [](E e) { return uniform_or_tuple(e.element.meaning().scale, e.element.format()); },
+        "value = stored * scale + bias.");
+    def_getter(
+        cls, "bias", [](E e) { return uniform_or_tuple(e.element.meaning().bias, e.element.format()); },
+        "value = stored * scale + bias.");
+    def_getter(
+        cls, "encoding",
+        [](E e) {
+            return e.element.meaning().encoding == dv::Encoding::plain ? std::nullopt
+                                                                       : std::optional("octahedral");
+        },
+        "None or 'octahedral'.");
+    def_getter(
+        cls, "components", [](E e) { return e.element.components(); },
+        "How many numbers it reads and writes.");
+    def_getter(
+        cls, "shadowed", [](E e) { return e.element.shadowed(); },
+        "Whether an earlier element of its layout has some of its bytes.");
     def_getter(
         cls, "semantic", [](E e) { return e.element.semantic(); },
         "Such as POSITION. Letter case does not count.");

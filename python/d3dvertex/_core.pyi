@@ -53,8 +53,27 @@ class Format:
 @final
 class Element:
     def __new__(
-        cls, semantic: str, format: _FormatLike, index: int = 0, offset: int | None = None, method: int = 0
+        cls,
+        semantic: str,
+        format: _FormatLike,
+        index: int = 0,
+        offset: int | None = None,
+        method: int = 0,
+        *,
+        scale: float | Iterable[float] = 1,
+        bias: float | Iterable[float] = 0,
+        encoding: Literal["octahedral"] | None = None,
     ) -> Self: ...
+    @property
+    def scale(self) -> float | tuple[float, ...]: ...
+    @property
+    def bias(self) -> float | tuple[float, ...]: ...
+    @property
+    def encoding(self) -> Literal["octahedral"] | None: ...
+    @property
+    def components(self) -> int: ...
+    @property
+    def shadowed(self) -> bool: ...
     @property
     def semantic(self) -> str: ...
     @property
