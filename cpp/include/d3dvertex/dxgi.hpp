@@ -21,6 +21,13 @@ struct InputElement {
     std::uint32_t step_rate = 0;
 };
 
+/// Reads an InputSlotClass: "per-vertex" or "0", "per-instance" or "1". Throws std::invalid_argument.
+inline bool is_per_instance(std::string_view slot_class) {
+    if (detail::same_text(slot_class, "per-instance") || slot_class == "1") return true;
+    if (detail::same_text(slot_class, "per-vertex") || slot_class == "0") return false;
+    detail::fail("InputSlotClass is per-vertex (0) or per-instance (1); got ", detail::excerpt(slot_class));
+}
+
 /// The layout of one slot. Input elements hold no stride. Throws std::invalid_argument.
 inline Layout from_input_elements(const std::vector<InputElement>& inputs, std::uint32_t slot = 0,
                                   std::size_t stride = Layout::tight) {

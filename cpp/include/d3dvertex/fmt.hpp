@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "detail/fmt_document.hpp"
+#include "detail/text/fmt_document.hpp"
 #include "dxgi.hpp"
 
 namespace d3dvertex {
@@ -15,11 +15,7 @@ using FmtHeader = std::vector<std::pair<std::string, std::string>>;
 
 namespace detail {
 
-inline bool is_per_instance(std::string_view slot_class) {
-    if (same_text(slot_class, "per-instance") || slot_class == "1") return true;
-    if (same_text(slot_class, "per-vertex") || slot_class == "0") return false;
-    fail("InputSlotClass is per-vertex (0) or per-instance (1); got ", excerpt(slot_class));
-}
+using d3dvertex::is_per_instance;
 
 inline InputElement read_block(const FmtSection& block) {
     InputElement input;
@@ -101,14 +97,22 @@ inline std::optional<Layout> described_layout(const FmtDocument& document, std::
 }  // namespace detail
 
 /// The layout of one slot, from UTF-8 text. Throws std::invalid_argument, naming the line where it can.
-inline Layout from_fmt(std::string_view text, std::uint32_t slot = 0) {
+inline Layout from_fmt(std::string_view text, std::optional<std::uint32_t> wanted = {}) {
     const detail::FmtDocument document(text);
+    const std::uint32_t slot = wanted.value_or(document.dumped_slot.value_or(0));
     if (document.blocks.empty()) detail::fail("the .fmt text has no 'element[0]:' block");
     const auto inputs = detail::read_blocks(document);
     const Layout layout = from_input_elements(inputs, slot, detail::fmt_stride(document, inputs, slot));
     Stream stream = layout.stream();
     stream.fmt_text = document.text();
     return Layout(layout.elements(), layout.stride(), ByteOrder::little, std::move(stream));
+}
+
+/// The layout with other .fmt text for `to_fmt` to draw on, such as a stored `stream().fmt_text`.
+inline Layout with_fmt_text(const Layout& layout, std::string_view text) {
+    Stream stream = layout.stream();
+    stream.fmt_text = detail::FmtDocument(text).text();
+    return Layout(layout.elements(), layout.stride(), layout.byte_order(), std::move(stream));
 }
 
 /// The lines above the elements in the text that the layout was read from.

@@ -8,7 +8,7 @@
 
 #include <memory>
 
-#include "detail/buffer_format.hpp"
+#include "detail/text/buffer_format.hpp"
 #include "span.hpp"
 #include "vertices.hpp"
 

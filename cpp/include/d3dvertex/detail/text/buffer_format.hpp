@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "../declaration.hpp"
-#include "../layout.hpp"
+#include "../../declaration.hpp"
+#include "../../layout.hpp"
 
 namespace d3dvertex::detail {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "../layout.hpp"
+#include "../../layout.hpp"
 
 namespace d3dvertex {
 
