@@ -32,7 +32,13 @@ def need_program(name):
 
 
 def shared(name):
-    """A path in the folder of reference data and meshes that may lie beside the checkout."""
-    path = ROOT.parent / "shared" / name
+    """A path in the folder of reference data and meshes that may lie beside the checkout.
+
+    A clone need not have the folder, even where everything else is required.
+    """
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs ../shared", allow_module_level=True)
+    path = folder / name
     need(path.exists(), f"../shared/{name}")
     return path

@@ -31,7 +31,8 @@ debian() {
 # What the Python suite needs so that it skips nothing.
 test_packages() {
     debian g++ libegl1 libgl1 libopengl0 libglx-mesa0 libgl1-mesa-dri libvulkan1 libvulkan-dev \
-        mesa-vulkan-drivers wine wine64 libwine-dev g++-mingw-w64-x86-64-posix xvfb xauth blender python3-numpy
+        mesa-vulkan-drivers glslang-tools wine wine64 libwine-dev g++-mingw-w64-x86-64-posix xvfb xauth \
+        blender python3-numpy
 }
 
 # conda_forge FOLDER ARGUMENT...: makes a new environment.
@@ -61,7 +62,7 @@ cpp_tests() {
     local folder=$build/cpp-$1
     shift
     use_dev_tools
-    debian g++ libwine-dev g++-mingw-w64-x86-64-posix
+    debian g++ doctest-dev libwine-dev g++-mingw-w64-x86-64-posix
     cmake -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
         -DD3DVERTEX_BUILD_TESTS=ON -DD3DVERTEX_WERROR=ON "$@"
     cmake --build "$folder"
