@@ -1,8 +1,31 @@
-// The compiled part of VertexArray.weld.
-#include <pybind11/pybind11.h>
+// The compiled part of VertexArray.weld and Mesh.split.
+#include <pybind11/numpy.h>
+
+#include <d3dvertex/weld.hpp>
+
+#include "python.hpp"
 
 namespace bindings {
 
-void bind_weld(pybind11::module_&) {}
+void bind_weld(py::module_& module) {
+    using Rows = py::array_t<std::uint8_t, py::array::c_style>;
+    module.def(
+        "weld_rows",
+        [](const Rows& rows) {
+            if (rows.ndim() != 2) throw py::value_error("rows must have the shape (count, stride)");
+            const auto count = static_cast<std::size_t>(rows.shape(0));
+            const dv::Layout layout({}, static_cast<std::size_t>(rows.shape(1)));
+            Rows distinct({rows.shape(0), rows.shape(1)});
+            py::array_t<std::uint32_t> indices(rows.shape(0));
+            const dv::ConstVertexSpan source(layout, rows.data(), count);
+            const dv::VertexSpan target(layout, distinct.mutable_data(), count);
+            std::uint32_t* const places = indices.mutable_data();
+            const auto kept = static_cast<py::ssize_t>(dv::weld(source, target, places));
+            return py::make_tuple(distinct[py::slice(0, kept, 1)], indices);
+        },
+        py::arg("rows").noconvert(), py::pos_only(),
+        "weld_rows(rows, /)\n\nThe distinct rows of a uint8 matrix in order of first use, and each row's "
+        "place.");
+}
 
 }  // namespace bindings

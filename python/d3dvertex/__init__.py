@@ -3,7 +3,7 @@
 import importlib
 from types import ModuleType
 
-from . import _display, _native, _pickle, _repr
+from . import _display, _mesh, _native, _pickle, _repr, _streams
 from ._core import (
     D3DLVERTEX,
     D3DTLVERTEX,
@@ -24,6 +24,7 @@ from ._core import (
 )
 from ._core import __version__ as __version__
 from ._fvf import *  # noqa: F403
+from ._mesh import Mesh
 from ._paths import get_cmake_dir, get_include
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Element",
     "Format",
     "Layout",
+    "Mesh",
     "Vertex",
     "VertexArray",
     "formats",
@@ -56,7 +58,7 @@ def __getattr__(name: str) -> ModuleType:
 
 
 def _attach(cls: type, **members: object) -> None:
-    """Gives a compiled class the members that are written in Python."""
+    """Gives a class the members that are written in another module."""
     for name, member in members.items():
         setattr(cls, name, member)
 
@@ -71,6 +73,9 @@ _attach(
     __reduce_ex__=_pickle.reduce_layout,
     to_ctypes=_native.to_ctypes,
     to_c_struct=_native.to_c_struct,
+    select=_streams.select,
+    without=_streams.without,
+    edit=_streams.edit,
 )
 _attach(XMCOLOR, __repr__=_repr.color_text, __reduce_ex__=_pickle.reduce_record)
 _attach(D3DVECTOR, __repr__=_repr.vector_text, __reduce_ex__=_pickle.reduce_record)
@@ -81,4 +86,9 @@ _attach(
     _repr_html_=_display.array_html,
     __reduce_ex__=_pickle.reduce_array,
     _as_parameter_=property(_native.as_parameter),
+    view=_streams.view,
+    interleave=staticmethod(_streams.interleave),
+    tobytes=_streams.tobytes,
+    weld=_mesh.weld,
 )
+_attach(Mesh, __reduce_ex__=_pickle.reduce_mesh)

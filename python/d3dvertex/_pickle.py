@@ -6,7 +6,10 @@ released must keep loading.
 
 from typing import Any
 
+import numpy as np
+
 from ._core import D3DVECTOR, XMCOLOR, Element, Format, Layout, Vertex, VertexArray
+from ._mesh import Mesh
 
 VERSION = 1
 
@@ -17,6 +20,7 @@ def _reduced(obj: object, *state: object) -> _Reduced:
     slots = {
         name: getattr(obj, name)
         for cls in type(obj).__mro__
+        if cls is not Mesh
         for name, member in vars(cls).items()
         if type(member).__name__ == "member_descriptor" and hasattr(obj, name)
     }
@@ -46,6 +50,12 @@ def reduce_array(array: VertexArray, protocol: int) -> _Reduced:
     from pickle import PickleBuffer
 
     return _reduced(array, array.layout, PickleBuffer(array.raw) if protocol >= 5 else bytes(array))
+
+
+def reduce_mesh(mesh: Mesh, protocol: int) -> _Reduced:
+    # Bytes, because a pickled array from NumPy 2 does not load in NumPy 1.23.
+    indices = None if mesh.indices is None else (mesh.indices.itemsize, mesh.indices.tobytes())
+    return _reduced(mesh, mesh.vertices, indices, mesh.topology)
 
 
 def _restore_layout(
@@ -80,6 +90,15 @@ def _restore_array(cls: type[VertexArray], layout: Layout, data: Any) -> VertexA
     return array
 
 
+def _restore_mesh(cls: type[Mesh], vertices: VertexArray, indices: Any, topology: str) -> Mesh:
+    if indices is not None:
+        size, data = indices
+        indices = np.frombuffer(data, "<u2" if size == 2 else "<u4")
+    mesh = cls.__new__(cls)
+    Mesh.__init__(mesh, vertices, indices, topology)
+    return mesh
+
+
 def restore(version: int, cls: Any, *state: Any) -> object:
     """Rebuilds a pickled object. The result is always writable."""
     if version != VERSION:
@@ -90,6 +109,8 @@ def restore(version: int, cls: Any, *state: Any) -> object:
         return cls(*state)
     if cls is Layout:
         return _restore_layout(*state)
+    if issubclass(cls, Mesh):
+        return _restore_mesh(cls, *state)
     if issubclass(cls, VertexArray):
         return _restore_array(cls, *state)
     if issubclass(cls, (XMCOLOR, D3DVECTOR, Vertex)):

@@ -1,0 +1,209 @@
+"""Vertices with their indices: Mesh and weld."""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._core import Format, VertexArray, weld_rows
+from ._streams import byte_rows
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+# The indices of one primitive; 0 where they run on until a restart.
+_GROUPS = {
+    "pointlist": 1,
+    "linelist": 2,
+    "linestrip": 0,
+    "trianglelist": 3,
+    "trianglestrip": 0,
+    "trianglefan": 0,
+    "linelist_adj": 4,
+    "linestrip_adj": 0,
+    "trianglelist_adj": 6,
+    "trianglestrip_adj": 0,
+}
+_PATCHES = {f"{n}_control_point_patchlist": n for n in range(1, 33)}
+
+
+def _group(topology: str) -> int:
+    if not isinstance(topology, str):
+        raise TypeError(f"topology must be a str, not {type(topology).__name__}")
+    group = _GROUPS.get(topology.lower(), _PATCHES.get(topology.lower()))
+    if group is None:
+        raise ValueError(f"topology is {', '.join(_GROUPS)} or N_control_point_patchlist; got {topology!r}")
+    return group
+
+
+def _restart(dtype: Any) -> int:
+    """The index that has every bit set."""
+    return -1 if np.dtype(dtype).kind == "i" else int(np.iinfo(dtype).max)
+
+
+def checked_indices(indices: ArrayLike, vertex_count: int, restarts: bool) -> NDArray[Any]:
+    """A flat copy in which each index names a vertex, or is a restart if `restarts`.
+
+    uint16 stays so, and all else becomes uint32.
+    """
+    import mmap
+
+    if isinstance(indices, bytes | bytearray | mmap.mmap) or (
+        isinstance(indices, memoryview) and indices.itemsize == 1
+    ):
+        raise TypeError("indices must be integers, not bytes; give their width: np.frombuffer(data, '<u2')")
+    given = np.asarray(indices).ravel()
+    if not given.size and given.dtype.kind not in "iu":
+        return np.empty(0, np.uint32)
+    if given.dtype.kind not in "iu":
+        raise TypeError(f"indices must be integers, not {given.dtype}")
+    limit = min(vertex_count, _restart(np.uint32))
+    cuts = given == _restart(given.dtype)
+    real = given[~cuts] if restarts else given
+    if real.size and (int(real.min()) < 0 or int(real.max()) >= limit):
+        at = int(np.argmax(((given < 0) | (given.astype(np.uint64) >= limit)) & ~(cuts & restarts)))
+        hint = ""
+        if int(given[at]) in (-1, 0xFFFF, 0xFFFFFFFF):
+            hint = f"; {given.dtype.name} indices restart at {_restart(given.dtype)}"
+            hint += "" if restarts else ", but only in a Mesh of strips or fans"
+        raise IndexError(f"index {given[at]} (at {at}) is out of range for {vertex_count} vertices{hint}")
+    flat = given.astype(np.uint16 if given.dtype.name == "uint16" else np.uint32)
+    if restarts:
+        flat[cuts] = _restart(flat.dtype)
+    return flat
+
+
+def weld(self: VertexArray) -> tuple[VertexArray, NDArray[np.uint32]]:
+    """Merges vertices that are equal in every byte.
+
+    Returns the distinct ones in order of first use, and the indices that give this array back.
+    """
+    distinct, indices = weld_rows(byte_rows(self))
+    return VertexArray.from_buffer(self.layout, distinct).copy(), indices
+
+
+class Mesh:
+    """A VertexArray, its indices and a topology.
+
+    The vertices are shared, and the indices are a checked, read-only copy; without any, the vertices are
+    taken in order. In strips and fans, an index with every bit of its type set is a restart.
+    """
+
+    __slots__ = ("_indices", "_topology", "_vertices")
+
+    def __init__(
+        self, vertices: VertexArray, indices: ArrayLike | None = None, topology: str = "trianglelist"
+    ) -> None:
+        if not isinstance(vertices, VertexArray):
+            raise TypeError(f"vertices must be a VertexArray, not {type(vertices).__name__}")
+        group = _group(topology)
+        self._vertices = vertices
+        self._topology = topology.lower()
+        self._indices = None
+        if indices is not None:
+            self._indices = checked_indices(indices, len(vertices), restarts=not group)
+            self._indices.flags.writeable = False
+            shape = np.shape(indices)
+            if len(shape) > 1 and self._indices.size and shape[-1] != 1 and (not group or shape[-1] % group):
+                rows = f" or in rows of {group}" if group else ""
+                raise ValueError(f"the indices of a {self._topology} are flat{rows}; got shape {shape}")
+            self._require_whole(len(self._indices), "indices")
+
+    @property
+    def vertices(self) -> VertexArray:
+        """The array that was given, not a copy."""
+        return self._vertices
+
+    @property
+    def indices(self) -> NDArray[Any] | None:
+        """Flat and read-only: uint16 if they were given so, and otherwise uint32."""
+        return self._indices
+
+    @property
+    def topology(self) -> str:
+        """3DMigoto's name for it, such as "trianglelist", or "trianglefan"."""
+        return self._topology
+
+    def triangles(self) -> NDArray[np.uint32]:
+        """A new (n, 3) array, with the winding of a strip's first triangle throughout.
+
+        Strips and fans lose the triangles that repeat an index. A list keeps them all.
+        """
+        order = self._order()
+        if self._topology == "trianglelist":
+            self._require_whole(len(order), "vertices")
+            return order.astype(np.uint32).reshape(-1, 3)
+        if self._topology not in ("trianglestrip", "trianglefan"):
+            raise ValueError(f"triangles come from a triangle list, strip or fan, not a {self._topology}")
+        cuts = order == _restart(order.dtype)
+        places = np.arange(len(order))
+        starts = np.maximum.accumulate(np.where(cuts, places + 1, 0))[:-2]  # of each triangle's run
+        a, b, c = order[:-2], order[1:-1], order[2:]
+        if self._topology == "trianglefan":
+            a = order[starts]
+        else:
+            odd = ((places[:-2] - starts) & 1).astype(bool)
+            a, b = np.where(odd, b, a), np.where(odd, a, b)
+        drawn = ~(cuts[:-2] | cuts[1:-1] | cuts[2:]) & (a != b) & (b != c) & (a != c)
+        return np.column_stack([a[drawn], b[drawn], c[drawn]]).astype(np.uint32, copy=False)
+
+    def split(self, max_vertices: int = 65535) -> list[Mesh]:
+        """Triangle lists of at most `max_vertices` each, which hold `triangles()` in order.
+
+        Each has a copy of the vertices that it uses, in order of first use.
+        """
+        limit = operator.index(max_vertices)
+        if limit < 3:
+            raise ValueError(f"a triangle needs max_vertices of at least 3; got {limit}")
+        rest = self.triangles().ravel()
+        parts = []
+        window = 6 * limit + 3  # the corners looked at; a multiple of 3
+        while len(rest):
+            used, local = weld_rows(rest[:window].view(np.uint8).reshape(-1, 4))
+            if len(used) > limit:
+                local = local[: int(np.argmax(local == limit)) // 3 * 3]
+            elif window < len(rest):
+                window *= 2
+                continue
+            numbers = used.view(np.uint32)[: int(local.max()) + 1, 0]
+            narrow = local.astype(np.uint16) if len(numbers) <= _restart(np.uint16) else local
+            parts.append(Mesh(self._vertices.gather(numbers), narrow))
+            rest = rest[len(local) :]
+            window = len(local) + len(local) // 24 * 3 + 3  # the next part is likely about as long
+        return parts
+
+    def index_buffer(self, format: Format | str | None = None) -> NDArray[Any]:
+        """A new array to upload or save, as "R16_UINT" or "R32_UINT"; by default the narrower that fits.
+
+        Restarts become that format's own. No real index may equal it, so R16_UINT holds up to 65534.
+        """
+        order = self._order()
+        cuts = order == _restart(order.dtype) if not _group(self._topology) else np.zeros(len(order), bool)
+        largest = int((order[~cuts] if cuts.any() else order).max(initial=0))
+        narrowest = "R16_UINT" if largest < _restart(np.uint16) else "R32_UINT"
+        name = Format(narrowest if format is None else format).name
+        if name not in ("R16_UINT", "R32_UINT"):
+            raise ValueError(f"an index buffer is R16_UINT or R32_UINT; got {name}")
+        dtype = np.uint16 if name == "R16_UINT" else np.uint32
+        if largest >= _restart(dtype):
+            raise ValueError(
+                f"index {largest} does not fit in {name}, where {_restart(dtype)} means a restart; "
+                "use R32_UINT, or split() the mesh"
+            )
+        result = order.astype(dtype)
+        result[cuts] = _restart(dtype)
+        return result
+
+    def _order(self) -> NDArray[Any]:
+        return np.arange(len(self._vertices), dtype=np.uint32) if self._indices is None else self._indices
+
+    def _require_whole(self, count: int, what: str) -> None:
+        group = _group(self._topology)
+        if group and count % group:
+            raise ValueError(f"a {self._topology} needs a multiple of {group} {what}; got {count}")
+
+    def __repr__(self) -> str:
+        indices = "no" if self._indices is None else f"{len(self._indices)} {self._indices.dtype.name}"
+        return f"Mesh: {self._topology} with {indices} indices\n{self._vertices!r}"
