@@ -21,10 +21,10 @@ def filled(record):
     return record
 
 
-def samples():
-    """What data/version1-*.pickle hold. Those files stand for users' files: never write them again."""
+def samples(version=2):
+    """What data/version*.pickle hold. Those files stand for users' files: never write them again."""
     odd = Layout([Element("Bone Id", "XMUDEC4", 2, 1, method=3), Element("POSITION", "FLOAT16_2")], 24, "big")
-    return {
+    first = {
         "Format": dv.Format("XMBYTEN4"),
         "Element": Element("TexCoord", "FLOAT2", 1, 12, 2),
         "appended Element": Element("NORMAL", "DEC3N"),
@@ -42,6 +42,18 @@ def samples():
         "read-only slice": VertexArray.from_buffer(dv.D3DLVERTEX, SIGNALLING_NANS)[1:],
         "empty VertexArray": VertexArray(dv.D3DVERTEX),
     }
+    if version == 1:
+        return first
+    boxed = Element("POSITION", "USHORT4N", scale=(0.1, 2, -3, 1), bias=-1 / 3)
+    meaningful = Layout([boxed, Element("NORMAL", "R16G16_SNORM", encoding="octahedral")])
+    vertices = filled(VertexArray(meaningful, 4))
+    return first | {
+        "Element with a meaning": boxed,
+        "Layout with meanings": meaningful,
+        "Mesh": dv.Mesh(vertices, [3, 1, 0]),
+        "strip": dv.Mesh(vertices, np.uint16([0, 1, 2, 0xFFFF, 3, 2, 1]), "trianglestrip"),
+        "Mesh without indices": dv.Mesh(vertices, None, "pointlist"),
+    }
 
 
 def everything_about(item):
@@ -51,12 +63,15 @@ def everything_about(item):
         return item, [e.semantic for e in item], item.slot, item.per_instance, item.step_rate, text
     if isinstance(item, dv.Format | Element):
         return item
+    if isinstance(item, dv.Mesh):
+        indices = item.indices is not None and (item.indices.tobytes(), item.indices.flags.writeable)
+        return type(item), everything_about(item.vertices), indices, item.topology
     return type(item), bytes(item), hasattr(item, "layout") and everything_about(item.layout)
 
 
-def assert_are_the_samples(loaded):
-    assert loaded.keys() == samples().keys()
-    for name, item in samples().items():
+def assert_are_the_samples(loaded, version=2):
+    assert loaded.keys() == samples(version).keys()
+    for name, item in samples(version).items():
         assert everything_about(loaded[name]) == everything_about(item), name
     assert not loaded["read-only slice"].readonly
     loaded["item"].x = 1
@@ -73,8 +88,11 @@ def test_copy(duplicate):
 
 
 @pytest.mark.parametrize("protocol", [2, 5])
-def test_stored_pickles_still_load(protocol):
-    assert_are_the_samples(pickle.loads((DATA / f"version1-protocol{protocol}.pickle").read_bytes()))
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_pickles_still_load(version, protocol):
+    stored = (DATA / f"version{version}-protocol{protocol}.pickle").read_bytes()
+    assert_are_the_samples(pickle.loads(stored), version)
+    assert b"numpy" not in stored
 
 
 def test_the_samples_cover_every_class():
@@ -102,9 +120,9 @@ def test_protocol_5_passes_a_large_array_out_of_band(rng):
 @pytest.mark.parametrize("name", samples())
 def test_a_future_version_is_refused(name):
     restore, (version, *state) = samples()[name].__reduce_ex__(4)[:2]
-    assert version == 1
-    with pytest.raises(ValueError, match=r"version 2.*upgrade"):
-        restore(2, *state)
+    assert version == 2
+    with pytest.raises(ValueError, match=r"version 3.*upgrade"):
+        restore(3, *state)
 
 
 @pytest.mark.parametrize("name", samples())
@@ -116,7 +134,7 @@ def test_damaged_state_raises_or_gives_a_sound_object(name):
     for arguments in [*damaged, state[:-1], (*state, 0)]:
         try:
             result = restore(*arguments)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, IndexError):
             continue
         assert everything_about(copy.deepcopy(result)) == everything_about(result)
 
@@ -127,15 +145,20 @@ class Tagged(dv.D3DLVERTEX):
         self.tag = tag
 
 
-class Mesh(VertexArray):
+class TaggedArray(VertexArray):
     __slots__ = ("tag",)
+
+
+class TaggedMesh(dv.Mesh):
+    pass
 
 
 @PROTOCOLS
 def test_subclasses_keep_their_type_and_attributes(protocol):
-    mesh = Mesh(dv.D3DLVERTEX, [Tagged(0)])
-    mesh.tag = "ship"
-    for item in (mesh, Tagged("ship")):
+    array = TaggedArray(dv.D3DLVERTEX, [Tagged(0)])
+    mesh = TaggedMesh(array, [0, 0, 0])
+    array.tag = mesh.tag = "ship"
+    for item in (array, mesh, Tagged("ship")):
         loaded = pickle.loads(pickle.dumps(item, protocol))
         assert (everything_about(loaded), loaded.tag) == (everything_about(item), "ship")
 
@@ -148,3 +171,9 @@ def test_repr_rebuilds_the_object():
     items += [dv.D3DVERTEX((1, 2, 3), (4, 5, 6), 7, 8), dv.D3DTLVERTEX((1, 2, 3), 4, 5, 6, 7, 8)]
     for item in items:
         assert eval(repr(item), dict(vars(dv))) == item
+
+
+@pytest.mark.parametrize("name", ["COPY", "LAYOUT", "__class__"])
+def test_repr_shows_an_element_named_like_an_attribute(name):
+    vertex = VertexArray.from_buffer(Layout([Element(name, "FLOAT2")]), struct.pack("<2f", 1, 2.5))[0]
+    assert repr(vertex) == f"Vertex({name.lower()}=(1.0, 2.5))"

@@ -20,7 +20,7 @@ def array_text(array: VertexArray) -> str:
     width = len(columns[0][0])
     for element in array.layout:
         cells = [_cell(array, element, row) for row in rows]
-        column = _padded([element.name, element.format.name, *cells])
+        column = _padded([element.name, _storage(element), *cells])
         width += 2 + len(column[0])
         if width > _TEXT_WIDTH and len(columns) > 1:
             break
@@ -35,7 +35,7 @@ def array_html(array: VertexArray) -> str:
 
     rows = _shown_rows(len(array))
     elements = array.layout.elements[:_HTML_COLUMNS]
-    head = "".join(f"<th>{escape(e.name)}<br><small>{e.format.name}</small></th>" for e in elements)
+    head = "".join(f"<th>{escape(e.name)}<br><small>{_storage(e)}</small></th>" for e in elements)
     body = ""
     for row, label in zip(rows, _row_labels(rows), strict=True):
         cells = (_swatch(array, element, row) + _cell(array, element, row) for element in elements)
@@ -88,8 +88,18 @@ def _values(array: VertexArray, element: Element, row: int) -> list[Any]:
     return list(array[row : row + 1].read(element.name)[0].tolist())
 
 
+def is_plain(element: Element) -> bool:
+    """Whether the element's values are those of its bare format."""
+    return (element.scale, element.bias, element.encoding) == (1, 0, None)
+
+
+def _storage(element: Element) -> str:
+    return element.format.name + ("" if is_plain(element) else f" {element.encoding or 'scaled'}")
+
+
 def _is_color(element: Element) -> bool:
-    return element.semantic.upper() == "COLOR" and element.format.kind not in ("uint", "sint")
+    is_integer = is_plain(element) and element.format.kind in ("uint", "sint")
+    return element.semantic.upper() == "COLOR" and not is_integer
 
 
 def _codes(values: list[float]) -> list[int]:
@@ -102,7 +112,7 @@ def _cell(array: VertexArray, element: Element, row: int | None) -> str:
     if row is None:
         return _GAP
     values = _values(array, element, row)
-    if _is_color(element) and element.format.same_storage("D3DCOLOR"):
+    if _is_color(element) and is_plain(element) and element.format.same_storage("D3DCOLOR"):
         return "0x{3:02X}{0:02X}{1:02X}{2:02X}".format(*_codes(values))
     text = ", ".join(str(value) if isinstance(value, int) else f"{value:.5g}" for value in values)
     return text if len(values) == 1 else f"({text})"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 import re
+import weakref
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -81,7 +81,10 @@ def _needs_packing(members: list[_Member], stride: int) -> bool:
     )
 
 
-@functools.cache  # ctypes checks arguments by class, so equal layouts must share one
+# ctypes checks arguments by class, so layouts with the same members share one for as long as it is in use.
+_structures: weakref.WeakValueDictionary[object, type[ctypes.Structure]] = weakref.WeakValueDictionary()
+
+
 def to_ctypes(layout: Layout) -> type[ctypes.Structure]:
     """The ctypes structure with this layout's size, offsets and byte order.
 
@@ -92,6 +95,9 @@ def to_ctypes(layout: Layout) -> type[ctypes.Structure]:
     from numpy.ctypeslib import as_ctypes_type
 
     members = _members(layout)
+    key = (layout.byteorder, *(member._replace(note="") for member in members))
+    if known := _structures.get(key):
+        return known
     fields = []
     for member in members:
         scalar: Any = as_ctypes_type(member.scalar.newbyteorder("="))
@@ -100,7 +106,7 @@ def to_ctypes(layout: Layout) -> type[ctypes.Structure]:
     base = ctypes.BigEndianStructure if layout.byteorder == "big" else ctypes.LittleEndianStructure
     metaclass: Any = type(base)
     structure: type[ctypes.Structure] = metaclass("Vertex", (base,), {**packing, "_fields_": fields})
-    return structure
+    return _structures.setdefault(key, structure)
 
 
 def to_c_struct(layout: Layout, name: str = "Vertex") -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from ._core import D3DVECTOR, XMCOLOR, Element, Format, Layout, Vertex, VertexArray
 from ._mesh import Mesh
 
-VERSION = 1
+VERSION = 2  # 2 added Mesh, and an element's scale, bias and encoding
 
 _Reduced = tuple[Any, ...]
 
@@ -34,7 +34,7 @@ def reduce_format(format: Format, protocol: int) -> _Reduced:
 
 def reduce_element(element: Element, protocol: int) -> _Reduced:
     e = element
-    return _reduced(e, e.semantic, e.format.name, e.index, e.offset, e.method)
+    return _reduced(e, e.semantic, e.format.name, e.index, e.offset, e.method, e.scale, e.bias, e.encoding)
 
 
 def reduce_layout(layout: Layout, protocol: int) -> _Reduced:
@@ -56,6 +56,19 @@ def reduce_mesh(mesh: Mesh, protocol: int) -> _Reduced:
     # Bytes, because a pickled array from NumPy 2 does not load in NumPy 1.23.
     indices = None if mesh.indices is None else (mesh.indices.itemsize, mesh.indices.tobytes())
     return _reduced(mesh, mesh.vertices, indices, mesh.topology)
+
+
+def _restore_element(
+    semantic: str,
+    format: str,
+    index: int,
+    offset: Any,
+    method: int,
+    scale: Any = 1,
+    bias: Any = 0,
+    encoding: Any = None,
+) -> Element:
+    return Element(semantic, format, index, offset, method, scale=scale, bias=bias, encoding=encoding)
 
 
 def _restore_layout(
@@ -101,12 +114,14 @@ def _restore_mesh(cls: type[Mesh], vertices: VertexArray, indices: Any, topology
 
 def restore(version: int, cls: Any, *state: Any) -> object:
     """Rebuilds a pickled object. The result is always writable."""
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise ValueError(
-            f"the pickle has version {version!r}, but this d3dvertex reads {VERSION}; upgrade it"
+            f"the pickle has version {version!r}, but this d3dvertex reads 1 to {VERSION}; upgrade it"
         )
-    if cls is Format or cls is Element:
-        return cls(*state)
+    if cls is Format:
+        return Format(*state)
+    if cls is Element:
+        return _restore_element(*state)
     if cls is Layout:
         return _restore_layout(*state)
     if issubclass(cls, Mesh):

@@ -25,9 +25,10 @@ def format_text(format: Format) -> str:
 
 def element_text(element: Element) -> str:
     text = f"Element({element.semantic!r}, {element.format.name!r}"
-    for name, default in (("index", 0), ("offset", None), ("method", 0)):
+    defaults = {"index": 0, "offset": None, "method": 0, "scale": 1, "bias": 0, "encoding": None}
+    for name, default in defaults.items():
         if getattr(element, name) != default:
-            text += f", {name}={getattr(element, name)}"
+            text += f", {name}={getattr(element, name)!r}"
     return text + ")"
 
 
@@ -55,5 +56,6 @@ def vertex_text(vertex: Vertex) -> str:
             break
     else:
         shown = [(element.name, element.format.packed) for element in vertex.layout]
-    members = (f"{name}={_value_text(getattr(vertex, name), is_word)}" for name, is_word in shown)
+    # In capitals, because `copy` and `layout` are the vertex's own attributes.
+    members = (f"{name}={_value_text(getattr(vertex, name.upper()), is_word)}" for name, is_word in shown)
     return f"{type(vertex).__name__}({', '.join(members)})"

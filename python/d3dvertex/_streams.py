@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import NDArray
 
-ELEMENT_ARGUMENTS = ("semantic", "format", "index", "offset", "method")
+ELEMENT_ARGUMENTS = ("semantic", "format", "index", "offset", "method", "scale", "bias", "encoding")
 
 
 def _changed(element: Element, /, **changes: Any) -> Element:

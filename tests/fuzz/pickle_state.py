@@ -20,7 +20,7 @@ MAX_DATA = 4096
 REFUSALS = (ValueError, TypeError, IndexError, KeyError, BufferError)
 
 
-class Mesh(dv.VertexArray):
+class Derived(dv.VertexArray):
     pass
 
 
@@ -39,7 +39,9 @@ OBJECTS = [
     dv.D3DTLVERTEX(rhw=1),
     dv.Vertex(LAYOUT),
     dv.VertexArray(dv.D3DVERTEX, 3),
-    Mesh(LAYOUT, 5),
+    Derived(LAYOUT, 5),
+    dv.Layout([dv.Element("NORMAL", "SHORT2", scale=(1 / 32767, 0.5), bias=-1, encoding="octahedral")]),
+    dv.Mesh(dv.VertexArray(LAYOUT, 4), np.uint16([0, 1, 2, 3, 0xFFFF, 2, 1, 0]), "trianglestrip"),
 ]
 ODD = [None, True, -1, 1.5, 65536, 2**32 - 1, 2**63, 2**64, "big", "\ud800", (), {}, object, *OBJECTS]
 ODD += [type(obj) for obj in OBJECTS] + [np.full(8, None), np.zeros(128, np.uint8)[::2]]
@@ -101,8 +103,11 @@ def fuzz(data):
         return
     again = pickle.loads(pickle.dumps(obj, source.ConsumeIntInRange(2, 5)))
     assert type(again) is type(obj)
-    assert again == obj
     repr(obj)
+    if isinstance(obj, dv.Mesh):
+        assert again.index_buffer().tobytes() == obj.index_buffer().tobytes()
+        obj, again = obj.vertices, again.vertices
+    assert again == obj
     if isinstance(obj, dv.Layout):
         with contextlib.suppress(ValueError):
             obj.to_fmt()

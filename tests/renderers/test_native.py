@@ -103,6 +103,19 @@ def test_equal_layouts_share_a_structure():
     assert LVERTEX.replace(byteorder="big").to_ctypes() is not LVERTEX.to_ctypes()
 
 
+def test_a_structure_has_its_own_layouts_names():
+    a, b = Element("A", "FLOAT1", offset=0), Element("B", "R32_UINT", offset=0)
+    singular, plural = Element("BLENDWEIGHT", "FLOAT1"), Element("BLENDWEIGHTS", "FLOAT1")
+    structures = [Layout(elements).to_ctypes() for elements in ([a, b], [b, a], [singular], [plural])]
+    assert [structure._fields_[0][0] for structure in structures] == ["a", "b", "blendweight", "blendweights"]
+
+
+def test_a_structure_that_is_no_longer_used_is_freed():
+    structure = weakref.ref(Layout([Element("PASSING", "FLOAT1")]).to_ctypes())
+    gc.collect()
+    assert structure() is None
+
+
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_the_structure_holds_the_stored_values(layout):
     structure, array = layout.to_ctypes(), random_array(layout)
