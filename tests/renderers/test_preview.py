@@ -82,6 +82,30 @@ def test_screen_space_without_specular_or_texture_coordinates():
     assert words(quad, QUAD, size=(3, 1), specular_enable=True) == [[BLACK, BLUE, BLACK]]
 
 
+@pytest.mark.parametrize(
+    ("topology", "primitive", "runs"),
+    [
+        ("trianglelist", "triangles", [[0, 1, 2, 4, 6, 5]]),
+        ("trianglestrip", "triangle_strip", [[0, 1, 2, 3], [4, 5, 6, 7]]),
+        ("trianglefan", "triangle_fan", [[0, 1, 3, 2], [4, 5, 7]]),
+        ("linelist", "lines", [[0, 3, 5, 6]]),
+        ("linestrip", "line_strip", [[0, 1, 3], [4, 6, 7]]),
+        ("pointlist", "points", [[0, 3, 5]]),
+    ],
+)
+def test_a_mesh_is_drawn_as_opengl_draws_each_of_its_runs(topology, primitive, runs):
+    quads = transformed([*rectangle(1, 1, 6, 7, 0, 1), *rectangle(9, 2, 14, 6, 0, 1)], color=GREEN)
+    settings = {"size": (16, 9), "cull": "ccw"}
+    expected = np.max([preview.render(quads, run, primitive=primitive, **settings) for run in runs], axis=0)
+    mesh = dv.Mesh(quads, [index for run in runs for index in (-1, *run)][1:], topology)
+    assert expected[..., 1].any() and np.array_equal(preview.render(mesh, **settings), expected)
+
+
+def test_an_unused_input_over_the_position_is_not_a_colour():
+    layout = dv.Layout([dv.Element("POSITION", "FLOAT3"), dv.Element("COLOR", "D3DCOLOR", offset=0)])
+    assert words(dv.VertexArray.from_buffer(layout, np.float32(WHOLE)), QUAD, size=(1, 1)) == [[WHITE]]
+
+
 def test_unaligned_read_only_slice():
     data = b"x" + bytes(lit(WHOLE, color=RED)) + bytes(lit(WHOLE, color=GREEN))
     assert words(dv.VertexArray.from_buffer(dv.D3DLVERTEX, data, offset=1)[4:], QUAD, size=(1, 1)) == [
@@ -103,7 +127,7 @@ def test_nothing_to_draw_gives_the_background(background):
 @pytest.mark.parametrize(
     ("settings", "error", "message"),
     [
-        ({"vertices": bytes(96)}, TypeError, "must be a VertexArray, not bytes"),
+        ({"vertices": bytes(96)}, TypeError, "must be a VertexArray or a Mesh, not bytes"),
         ({"vertices": dv.VertexArray(dv.Layout.from_fvf(0x40), 4)}, ValueError, "no position.*color"),
         ({"indices": [0, 1, 4]}, IndexError, r"index 4 \(at 2\) is out of range for 4 vertices"),
         ({"indices": [0, -1, 2]}, IndexError, "index -1"),
@@ -113,6 +137,22 @@ def test_nothing_to_draw_gives_the_background(background):
         ({"indices": bytearray(6)}, TypeError, "frombuffer"),
         ({"indices": [0, 1]}, ValueError, "multiple of 3 indices; got 2"),
         ({"indices": None}, ValueError, "multiple of 3 vertices; got 4"),
+        ({"indices": np.uint16([0, 0xFFFF, 1]), "primitive": "line_strip"}, IndexError, "only in a Mesh"),
+        (
+            {
+                "vertices": dv.VertexArray(dv.D3DLVERTEX, 65536),
+                "indices": np.uint16([0xFFFF]),
+                "primitive": "line_strip",
+            },
+            IndexError,
+            "is a restart",
+        ),
+        ({"vertices": dv.Mesh(lit(WHOLE), QUAD)}, TypeError, "its own indices"),
+        (
+            {"vertices": dv.Mesh(lit(WHOLE), None, "linelist_adj"), "indices": None},
+            ValueError,
+            "linelist_adj",
+        ),
         ({"size": 64}, TypeError, "two integers"),
         ({"size": (0, 4)}, ValueError, "0 x 4"),
         ({"size": (2**40, 4)}, ValueError, "driver allows"),

@@ -43,6 +43,11 @@ def test_only_indexed_vertices_are_framed(picture):
     assert_covers(picture(lit([*WIDE, (30, 0, 0), (np.nan, 0, 0)]), QUAD, eye=FRONT), 5, 17.5, 95, 62.5)
 
 
+def test_a_mesh_is_framed_without_its_restarts(picture):
+    strip = dv.Mesh(lit([*WIDE, (30, 0, 0)]), np.uint16([0, 1, 2, 0xFFFF, 2, 1, 3]), "trianglestrip")
+    assert np.array_equal(picture(strip, eye=FRONT), picture(lit(WIDE), QUAD, eye=FRONT))
+
+
 def test_y_is_up_in_the_world_and_down_on_the_screen(picture):
     world = picture(lit(WIDE, color=CORNER_COLORS), QUAD, eye=FRONT)
     screen = picture(transformed(rectangle(0, 0, 400, 200, 0.5, 1), color=CORNER_COLORS), QUAD)

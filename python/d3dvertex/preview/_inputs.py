@@ -8,17 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core import D3DLVERTEX, D3DTLVERTEX, XMCOLOR, VertexArray, pack, unpack
+from .._mesh import Mesh, checked_indices
 
 Color: TypeAlias = int | XMCOLOR | Sequence[float]
 
 
 def position_name(vertices: VertexArray) -> str:
     """The name of the element that holds positions: "positiont" if they are in screen space."""
-    if not isinstance(vertices, VertexArray):
-        raise TypeError(
-            f"vertices must be a VertexArray, not {type(vertices).__name__}; "
-            "make one with VertexArray.from_buffer or VertexArray.from_fields"
-        )
     names = [element.name for element in vertices.layout]
     for name in ("position", "positiont", "sv_position"):
         if name in names:
@@ -31,10 +27,15 @@ def read_floats(vertices: VertexArray, name: str, most: int) -> NDArray[np.float
     return vertices.read(name)[:, :most].astype(np.float32, copy=False)
 
 
+def has(vertices: VertexArray, name: str) -> bool:
+    """Whether the element is there with bytes of its own. Engines put unused inputs over other elements."""
+    return name in vertices.layout and not vertices.layout[name].shadowed
+
+
 def surface_fields(vertices: VertexArray) -> dict[str, Any]:
     """Those of the colours and texture coordinates that the vertices have."""
     widths = {"color": 4, "specular": 4, "texcoord": 2}
-    return {name: read_floats(vertices, name, n) for name, n in widths.items() if name in vertices.layout}
+    return {name: read_floats(vertices, name, n) for name, n in widths.items() if has(vertices, name)}
 
 
 def lit_vertices(vertices: VertexArray) -> VertexArray:
@@ -48,17 +49,37 @@ def lit_vertices(vertices: VertexArray) -> VertexArray:
     return VertexArray.from_fields(D3DLVERTEX, position=read_floats(vertices, name, 3), **fields)
 
 
-def checked_indices(indices: ArrayLike, vertex_count: int) -> NDArray[np.uint32]:
-    """A flat copy of the indices, each of which names a vertex."""
-    if isinstance(indices, bytes | bytearray):
-        raise TypeError("indices must be integers, not bytes; give their width: np.frombuffer(data, '<u2')")
-    flat = np.array(indices).ravel()
-    if flat.size and flat.dtype.kind not in "iu":
-        raise TypeError(f"indices must be integers, not {flat.dtype}")
-    if flat.size and (int(flat.min()) < 0 or int(flat.max()) >= vertex_count):
-        at = int(np.argmax((flat < 0) | (flat.astype(np.uint64) >= np.uint64(vertex_count))))
-        raise IndexError(f"index {flat[at]} (at {at}) is out of range for {vertex_count} vertices")
-    return flat.astype(np.uint32, copy=False)
+def draw_call(
+    vertices: VertexArray | Mesh, indices: ArrayLike | None, primitive: str | None
+) -> tuple[VertexArray, NDArray[np.uint32] | None, str | None]:
+    """The vertices, indices without restarts, and primitive, from either a Mesh or all three."""
+    if isinstance(vertices, Mesh):
+        if indices is not None or primitive is not None:
+            raise TypeError("a Mesh brings its own indices and primitive; to give others, pass mesh.vertices")
+        return vertices.vertices, *_primitives(vertices)
+    if not isinstance(vertices, VertexArray):
+        raise TypeError(
+            f"vertices must be a VertexArray or a Mesh, not {type(vertices).__name__}; "
+            "make one with VertexArray.from_buffer or VertexArray.from_fields"
+        )
+    if indices is None:
+        return vertices, None, primitive
+    order = checked_indices(indices, len(vertices), restarts=False)
+    if primitive in ("triangle_strip", "triangle_fan", "line_strip") and np.iinfo(order.dtype).max in order:
+        raise IndexError("index 65535 is a restart in uint16; pass a Mesh, or uint32 if it names a vertex")
+    return vertices, order.astype(np.uint32, copy=False), primitive
+
+
+def _primitives(mesh: Mesh) -> tuple[NDArray[np.uint32], str]:
+    if mesh.topology in ("trianglelist", "trianglestrip", "trianglefan"):
+        return mesh.triangles().ravel(), "triangles"
+    order = mesh.index_buffer("R32_UINT")
+    if mesh.topology == "linestrip":
+        lines = np.column_stack([order[:-1], order[1:]])
+        return lines[(lines != 0xFFFFFFFF).all(axis=1)].ravel(), "lines"
+    if mesh.topology not in ("linelist", "pointlist"):
+        raise ValueError(f"the preview cannot draw a {mesh.topology}; pass mesh.vertices to see its points")
+    return order, "lines" if mesh.topology == "linelist" else "points"
 
 
 def checked_size(size: Sequence[int]) -> tuple[int, int]:

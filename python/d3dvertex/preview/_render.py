@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core import D3DTLVERTEX, VertexArray
+from .._mesh import Mesh
 from . import _inputs
 from ._context import run_in_context
 from ._shaders import FRAGMENT_SHADER, VERTEX_SHADER
@@ -27,7 +28,7 @@ _PRIMITIVES = {
 
 
 def render(
-    vertices: VertexArray,
+    vertices: VertexArray | Mesh,
     indices: ArrayLike | None = None,
     *,
     size: Sequence[int] = (512, 512),
@@ -40,9 +41,8 @@ def render(
     background: _inputs.Color = 0xFF000000,
     depth_test: bool = True,
     cull: Literal["none", "cw", "ccw"] = "none",
-    primitive: Literal[
-        "triangles", "triangle_strip", "triangle_fan", "lines", "line_strip", "points"
-    ] = "triangles",
+    primitive: Literal["triangles", "triangle_strip", "triangle_fan", "lines", "line_strip", "points"]
+    | None = None,
     point_size: float = 1.0,
     texture_filter: Literal["point", "linear"] = "point",
     texture_address: Literal["wrap", "clamp"] = "wrap",
@@ -50,7 +50,8 @@ def render(
     """Draws as Direct3D's fixed pipeline draws lit vertices. Returns (height, width, 4) RGBA, top row first.
 
     Args:
-        vertices: Any layout with a position. Missing diffuse is opaque white; missing specular is 0.
+        vertices: Any layout with a position, or a Mesh, which brings its indices and primitive.
+            Missing diffuse is opaque white; missing specular is 0.
         indices: Integers of any shape. Without them the vertices are drawn in order.
         size: (width, height) in pixels.
         transform: Row-major world x view x projection, for row vectors. As in Direct3D, it does not
@@ -63,27 +64,28 @@ def render(
         background: Like `fog_color`, a 0xAARRGGBB word, an XMCOLOR, or floats in RGBA order.
         depth_test: D3DCMP_LESSEQUAL against a depth buffer cleared to 1.
         cull: The winding on screen to drop, as in D3DCULL_CW and D3DCULL_CCW.
-        primitive: How vertices are joined.
+        primitive: How vertices are joined; "triangles" by default.
         point_size: The side of a point, in pixels.
         texture_filter: D3DTEXF_POINT or D3DTEXF_LINEAR. There are no mipmaps.
         texture_address: D3DTADDRESS_WRAP or D3DTADDRESS_CLAMP.
     """
-    lit = _inputs.lit_vertices(vertices)
-    order = None if indices is None else _inputs.checked_indices(indices, len(lit))
+    array, order, joined = _inputs.draw_call(vertices, indices, primitive)
+    joined = "triangles" if joined is None else joined
+    lit = _inputs.lit_vertices(array)
     width, height = _inputs.checked_size(size)
     texels = None if texture is None else _inputs.checked_texture(texture)
     clear_color = _inputs.checked_color("background", background)
     _inputs.check_choice("stage_argument", stage_argument, ("diffuse", "specular"))
     _inputs.check_choice("cull", cull, ("none", "cw", "ccw"))
-    _inputs.check_choice("primitive", primitive, _PRIMITIVES)
+    _inputs.check_choice("primitive", joined, _PRIMITIVES)
     _inputs.check_choice("texture_filter", texture_filter, ("point", "linear"))
     _inputs.check_choice("texture_address", texture_address, ("wrap", "clamp"))
     if not 0 < point_size < math.inf:
         raise ValueError(f"point_size must be positive and finite; got {point_size}")
-    mode, group = _PRIMITIVES[primitive]
+    mode, group = _PRIMITIVES[joined]
     count, what = (len(lit), "vertices") if order is None else (len(order), "indices")
     if count % group:
-        raise ValueError(f"primitive={primitive!r} needs a multiple of {group} {what}; got {count}")
+        raise ValueError(f"primitive={joined!r} needs a multiple of {group} {what}; got {count}")
 
     pretransformed = lit.layout == D3DTLVERTEX.layout
     uniforms = {

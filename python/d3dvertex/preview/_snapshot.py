@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core import D3DLVERTEX, VertexArray
+from .._display import is_plain
+from .._mesh import Mesh
 from . import _inputs
 from ._context import import_extra
 from ._render import render
@@ -25,7 +27,7 @@ _OUTLIER_FACTOR = 100  # Times the distance from the middle within which nine po
 
 def save_png(
     path: str | os.PathLike[str],
-    vertices: VertexArray,
+    vertices: VertexArray | Mesh,
     indices: ArrayLike | None = None,
     *,
     size: Sequence[int] = (512, 512),
@@ -35,8 +37,9 @@ def save_png(
     point_size: float = 2.0,
     **options: Any,
 ) -> None:
-    """Frames the vertices and saves an opaque PNG: triangles if there are indices, otherwise points.
+    """Frames the vertices and saves an opaque PNG.
 
+    A Mesh is drawn by its topology; an array as triangles if there are indices, and otherwise as points.
     Vertices with no colour or texture are shaded by their normals or, failing that, their positions.
     Positions that are NaN, huge or far from the rest are left out of the framing, with a warning.
 
@@ -48,11 +51,11 @@ def save_png(
             place of `transform`.
     """
     destination = Path(path)
+    vertices, order, primitive = _inputs.draw_call(vertices, indices, options.get("primitive"))
     name = _inputs.position_name(vertices)
     width, height = _inputs.checked_size(size)
     if "transform" in options:
         raise TypeError("save_png frames the vertices itself: pass eye and up, or use render for a transform")
-    order = None if indices is None else _inputs.checked_indices(indices, len(vertices))
     if eye is None:
         eye = (0, 0, -1) if name == "positiont" else (1, 1, -2)
     axes = _camera_axes(eye, up)
@@ -78,8 +81,10 @@ def save_png(
     if "color" not in fields and options.get("texture") is None:
         fields["color"] = _shade(vertices, positions, axes[:, 2])
     lit = VertexArray.from_fields(D3DLVERTEX, position=positions, **fields)
-    options.setdefault("primitive", "points" if order is None else "triangles")
+    if primitive is None and order is None:
+        primitive = "points"
     options.update(
+        primitive=primitive,
         size=(width * _SUPERSAMPLING, height * _SUPERSAMPLING),
         background=background,
         point_size=point_size * _SUPERSAMPLING,
@@ -146,9 +151,10 @@ def _fit(positions: _Floats, framed: _Floats, width: int, height: int) -> _Float
 
 def _shade(vertices: VertexArray, fitted: _Floats, forward: _Floats) -> _Floats:
     """RGB that shows the shape of vertices that have no colour of their own."""
-    if "normal" in vertices.layout:
+    if _inputs.has(vertices, "normal"):
         normals = np.nan_to_num(_read_vectors(vertices, "normal"), posinf=0, neginf=0)
-        if vertices.layout["normal"].format.kind in ("unorm", "ufloat"):
+        element = vertices.layout["normal"]
+        if is_plain(element) and element.format.kind in ("unorm", "ufloat"):
             normals -= 0.5
         facing = np.abs(normals @ forward) / np.maximum(np.linalg.norm(normals, axis=1), 1e-30)
         return np.outer(0.3 + 0.7 * facing, (0.85, 0.9, 1.0))
