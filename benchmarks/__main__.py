@@ -13,14 +13,14 @@ from functools import partial
 from pathlib import Path
 
 import d3dvertex as dv
-import numpy as np
 
-from . import matrix, native, objects, report, scale, targets
-from .targets import Result, Target
-from .timing import BenchmarkError, Case, check, race, settle, timers_of, yardsticks
+from . import matrix, meaning, native, objects, report, scale, targets, timing
+from .other import OtherBuild
+from .targets import Job, Result, Target
+from .timing import BenchmarkError, Case, Timer, check, race, settle, timers_of, yardsticks
 
 SMOKE_SIZES = (1, 1003)
-Job = tuple[str, int, Callable[[], Result | None]]  # name, size, and a run that gives None if untimed
+HEADLINE_MATRIX = (targets.FEW, 20_000)  # the sizes at which --headline runs the cells without a name
 
 
 def _size(text: str) -> int:
@@ -46,35 +46,39 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("-k", "--cells", type=_pattern, default="", metavar="REGEX", help="only cells whose name matches")
-    add("--sizes", type=_size, nargs="+", metavar="N", help="default: 1 100 20k 1M 16M")
+    add("--sizes", type=_size, nargs="+", metavar="N", help="default: each cell's own")
     add("--backend", choices=dv.simd_backends(), help="default: the best")
-    add("--headline", action="store_true", help="only the cells that have targets of their own")
+    add("--headline", action="store_true", help="only what docs/performance.md shows")
+    add("--against", type=Path, metavar="DIR", help="also race the d3dvertex package in this folder")
     add("--smoke", action="store_true", help="check that the contenders agree on small arrays; time nothing")
     add("--list", action="store_true", help="name the chosen cells and stop")
     add("--worst", type=_size, metavar="N", help="print only the N worst cells")
     add("--json", type=_output, metavar="FILE", help="save all times")
-    chart = "chart the named rows (default: docs/performance.png)"
+    chart = "chart the named cells (default: docs/performance.png)"
     add("--chart", type=_output, nargs="?", const="docs/performance.png", metavar="FILE", help=chart)
     options = parser.parse_args()
     if options.smoke and (options.json or options.chart):
         parser.error("--smoke times nothing, so there is nothing to save or chart")
+    if options.against and not (options.against / "d3dvertex").is_dir():
+        parser.error(
+            f"{options.against} holds no d3dvertex package; `pip install --target` makes such a folder"
+        )
     return options
 
 
-def _bulk(cell: matrix.Cell, size: int, timed: bool) -> Result | None:
+def _bulk(cell: matrix.Cell, size: int, timed: bool, other: OtherBuild | None) -> Result | None:
     case = cell.build(size)
     check(f"{cell.name} at {size}", case)
+    rival = {targets.OTHER: other} if other and other.prepare(cell.name, size, case) else {}
     if not timed:
         return None
     if "Numba parallel" in case.statements:
         settle()
-    row = (
-        targets.ONE_VERTEX
-        if size == 1
-        else cell.row or (targets.CONVERTS if case.converts else targets.MOVES)
-    )
-    timers = timers_of(case) | yardsticks(size, case.traffic)
-    seconds = race(timers, 12, 1) if cell.row else race(timers, 8, 0.1, batch=0.0005)
+    row = cell.row or (targets.CONVERTS if case.converts else targets.MOVES)
+    if size == 1:
+        row = targets.ONE_VERTEX
+    timers: dict[str, Timer] = {**timers_of(case), **rival, **yardsticks(size, case.traffic)}
+    seconds = race(timers, 12, 0.7) if cell.row else race(timers, 8, 0.1, batch=0.0005)
     return targets.judge(cell.name, size, row, targets.target_of(row, size), seconds)
 
 
@@ -84,33 +88,32 @@ def _single(name: str, build: Callable[[], tuple[Target, Case]], timed: bool) ->
     return targets.judge(name, 1, "single objects", target, race(timers_of(case), 20, 1)) if timed else None
 
 
-def _jobs(sizes: tuple[int, ...], options: argparse.Namespace) -> Iterator[Job]:
-    timed, cells = not options.smoke, list(matrix.cells())
-    for size in sizes:
-        for cell in cells:
-            # A pattern and a size together reach the cells that a full run leaves out.
-            affordable = size <= matrix.HUGE or cell.huge or (options.cells.pattern and options.sizes)
-            if affordable and (cell.row or not options.headline):
-                yield cell.name, size, partial(_bulk, cell, size, timed)
-    if options.headline:
+def _sizes_of(cell: matrix.Cell, options: argparse.Namespace) -> Iterator[int]:
+    if options.smoke and not options.sizes:
+        yield from SMOKE_SIZES[bool(cell.sizes) :]
         return
+    usual = matrix.SIZES if not options.headline else matrix.SIZES[1:] if cell.row else HEADLINE_MATRIX
+    for size in options.sizes or cell.sizes or usual:
+        # A pattern and a size together reach the cells that a full run leaves out.
+        if size <= matrix.HUGE or cell.huge or cell.sizes or (options.cells.pattern and options.sizes):
+            yield size
+
+
+def _jobs(options: argparse.Namespace, other: OtherBuild | None) -> Iterator[Job]:
+    timed = not options.smoke
+    for cell in (*matrix.cells(), *meaning.cells()):
+        for size in _sizes_of(cell, options):
+            yield cell.name, size, partial(_bulk, cell, size, timed, other)
     for name, build in objects.CASES.items():
         yield name, 1, partial(_single, name, build, timed)
-    for size in sizes:
-        for row in native.FROM_CPP if size > 1 else ():
-            yield f"C++ {row}", size, partial(native.from_cpp, row, size, 12 * timed)
+    yield from native.jobs(tuple(options.sizes or (native.SIZES if timed else SMOKE_SIZES[1:])), timed)
     if timed and sys.platform == "linux":
-        yield from scale.checks()
+        yield from scale.jobs(quick=options.headline)
 
 
-def main() -> None:
-    """Runs the chosen cells. The exit status reports a disagreement or an error, never a missed target."""
-    options = _options()
-    if options.backend:
-        dv.set_simd_backend(options.backend)
-    default = SMOKE_SIZES if options.smoke else matrix.SIZES[1:] if options.headline else matrix.SIZES
-    sizes = tuple(options.sizes or default)
-    jobs = [job for job in _jobs(sizes, options) if options.cells.search(job[0]) and job[1] in sizes]
+def _run(options: argparse.Namespace, other: OtherBuild | None) -> None:
+    jobs = [job for job in _jobs(options, other) if options.cells.search(job[0])]
+    jobs = [job for job in jobs if not options.sizes or job[1] in options.sizes]
     if not jobs:
         sys.exit("no cell matches; --list names them all")
     if options.list:
@@ -120,8 +123,7 @@ def main() -> None:
         print(
             "The machine is busy or just was, which distorts the parallel contenders most.", file=sys.stderr
         )
-    # Freeing one large block stops glibc from unmapping smaller ones, whichever cell comes first.
-    np.empty(31 << 20, np.uint8)
+    timing.steady_allocator()
     settle()
     results: list[Result] = []
     failures = []
@@ -139,9 +141,22 @@ def main() -> None:
     if options.json:
         report.save(results, options.json)
     if options.chart and not report.draw(results, options.chart):
-        failures.append("no chart: it needs a named row at 20k or 16M")
+        failures.append("no chart: it needs a named cell at 20k")
     if failures:
         sys.exit("\n".join(dict.fromkeys(failures)))
+
+
+def main() -> None:
+    """Runs the chosen cells. The exit status reports a disagreement or an error, never a missed target."""
+    options = _options()
+    if options.backend:
+        dv.set_simd_backend(options.backend)
+    other = OtherBuild(options.against) if options.against else None
+    try:
+        _run(options, other)
+    finally:
+        if other:
+            other.close()
 
 
 if __name__ == "__main__":

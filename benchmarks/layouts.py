@@ -1,44 +1,45 @@
 """The layouts that the matrix runs over."""
 
-import random
-
 import d3dvertex as dv
 
 
-def _layout(**formats: str) -> dv.Layout:
+def layout_of(**formats: str) -> dv.Layout:
+    """One element of each semantic, in order."""
     return dv.Layout([dv.Element(semantic.upper(), name) for semantic, name in formats.items()])
 
 
 LVERTEX = dv.D3DLVERTEX.layout
-COMPACT = _layout(position="FLOAT3", normal="SHORT4N", texcoord="FLOAT16_2", color="B8G8R8A8_UNORM")
-WIDE = _layout(position="FLOAT3", normal="FLOAT3", texcoord="FLOAT2", color="FLOAT4")
+COMPACT = layout_of(position="FLOAT3", normal="SHORT4N", texcoord="FLOAT16_2", color="B8G8R8A8_UNORM")
+WIDE = layout_of(position="FLOAT3", normal="FLOAT3", texcoord="FLOAT2", color="FLOAT4")
 
 # From models of the DirectX SDK and DirectXTK. Their tiger and ship are D3DVERTEX.
 MESHES = {
     "D3DVERTEX": dv.D3DVERTEX.layout,
-    "squid": _layout(
+    "squid": layout_of(
         position="FLOAT3", normal="DEC3N", texcoord="FLOAT16_2", tangent="DEC3N", binormal="DEC3N"
     ),
-    "lizard": _layout(
+    "lizard": layout_of(
         position="FLOAT3", blendweight="UBYTE4N", blendindices="UBYTE4", normal="FLOAT3", texcoord="FLOAT2"
     ),
-    "teapot": _layout(
+    "teapot": layout_of(
         position="FLOAT3", normal="FLOAT3", tangent="FLOAT4", color="UBYTE4N", texcoord="FLOAT2"
     ),
-    "teapot-skin": _layout(blendindices="R32G32B32A32_UINT", blendweight="FLOAT4"),
+    "teapot-skin": layout_of(blendindices="R32G32B32A32_UINT", blendweight="FLOAT4"),
 }
 
 
-def random_layout(seed: int) -> dv.Layout:
-    """A position and two to six elements of any format, with gaps that may leave them unaligned."""
-    generator = random.Random(seed)
-    elements, end = [dv.Element("POSITION", "FLOAT3", offset=0)], 12
-    formats = sorted(dv.formats(), key=lambda fmt: fmt.name)
-    for index, fmt in enumerate(generator.sample(formats, generator.randint(2, 6))):
-        end += generator.choice((0, 0, 0, 1, 4))
-        elements.append(dv.Element("TEXCOORD", fmt, index, end))
-        end += fmt.size
-    return dv.Layout(elements, end + generator.choice((0, 1, 4)))
+def _odd(stride: int, **offsets: int) -> dv.Layout:
+    elements = [dv.Element("TEXCOORD", name, i, offset) for i, (name, offset) in enumerate(offsets.items())]
+    return dv.Layout([dv.Element("POSITION", "FLOAT3"), *elements], stride)
+
+
+# Formats drawn at random, with gaps that leave some unaligned.
+ODD = {
+    "odd0": _odd(48, R8G8_SNORM=13, D3DCOLOR=15, R32G32B32A32_SINT=20, XMDEC4=36, XMBYTE4=44),
+    "odd1": _odd(43, XMSHORT4=12, R10G10B10A2_UINT=21, R32G32B32A32_FLOAT=26),
+    "odd2": _odd(24, R11G11B10_FLOAT=12, R10G10B10_SNORM_A2_UNORM=16),
+    "odd3": _odd(35, XMU555=12, XMHALF2=18, R16G16B16A16_UNORM=23),
+}
 
 
 def widened(layout: dv.Layout) -> dv.Layout:

@@ -10,7 +10,7 @@ from . import layouts, named, operations, targets
 from .layouts import COMPACT, LVERTEX, WIDE
 from .timing import Case
 
-SIZES = (1, 100, 20_000, 1_000_000, 16_000_000)
+SIZES = (1, targets.FEW, 20_000, 1_000_000, 16_000_000)
 HUGE = 4_000_000  # NumPy takes seconds a cell above this, so only a sample of the cells runs there
 
 _INPUTS = ("float64", "rgb", "strided")
@@ -21,12 +21,16 @@ _SAMPLE = ("R16G16B16A16_SNORM", "R16G16_FLOAT", "R10G10B10A2_UNORM", "R11G11B10
 
 @dataclass
 class Cell:
-    """A case for any size. `row` is set for the named rows; `huge`, if it runs above HUGE too."""
+    """A case for any size. `row` is set for the named rows; `huge`, if it runs above HUGE too.
+
+    With `sizes`, it runs at those in place of SIZES.
+    """
 
     name: str
     build: Callable[[int], Case]
     huge: bool = False
     row: str | None = None
+    sizes: tuple[int, ...] | None = None
 
 
 def _vary(name: str, build: Callable[..., Case], variants: tuple[str, ...], huge: bool) -> Iterator[Cell]:
@@ -45,7 +49,7 @@ def _colour_cells() -> Iterator[Cell]:
 def _lvertex_cells() -> Iterator[Cell]:
     name = targets.BUILD
     yield Cell(name, named.from_fields, True, name)
-    yield Cell(f"{name} new", partial(named.from_fields, variant="new"), True, targets.BUILD_NEW)
+    yield Cell(f"{name} new", partial(named.from_fields, variant="new"), True, f"{name}, new")
     yield from _vary(name, partial(operations.from_fields, LVERTEX), (*_INPUTS, *_BUFFERS), True)
     for element in ("color", "position"):
         read, write = partial(operations.read, LVERTEX, element), partial(operations.write, LVERTEX, element)
@@ -102,8 +106,7 @@ def cells() -> Iterator[Cell]:
     yield from _colour_cells()
     yield from _lvertex_cells()
     yield from _conversion_cells()
-    randoms = {f"random{seed}": layouts.random_layout(seed) for seed in range(4)}
-    for name, layout in {"D3DLVERTEX": LVERTEX, **layouts.MESHES, **randoms}.items():
+    for name, layout in {"D3DLVERTEX": LVERTEX, **layouts.MESHES, **layouts.ODD}.items():
         yield from _layout_cells(name, layout)
     for fmt in dv.formats():
         yield from _format_cells(fmt)

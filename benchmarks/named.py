@@ -3,13 +3,12 @@
 "NumPy plain" is the code that most people would write. It is shown for comparison; no target uses it.
 """
 
-import ctypes
 from functools import partial
 
 import d3dvertex as dv
 import numpy as np
 
-from . import layouts, native, operations
+from . import layouts, operations
 from .timing import Array, Case
 
 
@@ -26,18 +25,16 @@ def _plain_build(fields: dict[str, Array], to: Array) -> Array:
     return to
 
 
-def _with_loops(case: Case, loop: str, size: int, *arrays: Array) -> Case:
-    """Adds Numba and SSE2. Their arguments are made ready here, outside the timed call."""
+def _with_loops(case: Case, loop: str, *arrays: Array) -> Case:
+    """Adds Numba. Its arguments are made ready here, outside the timed call."""
     from . import numba_peer  # only these cells need Numba
 
     arrays = tuple(array.reshape(-1) for array in arrays)
-    pointers = [ctypes.c_void_p(array.ctypes.data) for array in arrays]
     case.names |= {
         "serial": partial(numba_peer.LOOPS[loop][0], *arrays),
         "parallel": partial(numba_peer.LOOPS[loop][1], *arrays),
-        "sse2": partial(getattr(native.sse2(), loop), *pointers, ctypes.c_size_t(size)),
     }
-    case.statements |= {"SSE2": "sse2()", "Numba": "serial()", "Numba parallel": "parallel()"}
+    case.statements |= {"Numba": "serial()", "Numba parallel": "parallel()"}
     return case
 
 
@@ -46,14 +43,14 @@ def pack(size: int) -> Case:
     case = operations.pack(dv.Format("XMCOLOR"), size, "")
     case.names["plain"] = _plain_pack
     case.statements["NumPy plain"] = "out[:] = plain(source)"
-    return _with_loops(case, "pack", size, case.names["source"], case.names["out"])
+    return _with_loops(case, "pack", case.names["source"], case.names["out"])
 
 
 def unpack(size: int) -> Case:
     """XMCOLOR to float RGBA."""
     case = operations.unpack(dv.Format("XMCOLOR"), size, "")
     case.statements["NumPy plain"] = "np.multiply(source[:, [2, 1, 0, 3]], np.float32(1 / 255), out=out)"
-    return _with_loops(case, "unpack", size, case.names["data"], case.names["out"])
+    return _with_loops(case, "unpack", case.names["data"], case.names["out"])
 
 
 def from_fields(size: int, variant: str = "") -> Case:
@@ -63,4 +60,4 @@ def from_fields(size: int, variant: str = "") -> Case:
     case.statements["NumPy plain"] = case.statements["NumPy"].replace("step", "plain")
     if case.out is None:
         return case
-    return _with_loops(case, "from_fields", size, *case.names["source"].values(), case.out.view(np.uint32))
+    return _with_loops(case, "from_fields", *case.names["source"].values(), case.out.view(np.uint32))

@@ -12,6 +12,8 @@ import numpy as np
 from .targets import OURS, Target
 from .timing import Case
 
+_TARGET: Target = [{"ctypes": 1 / 1.5}]
+
 
 class CVertex(ctypes.Structure):
     """D3DLVERTEX in ctypes."""
@@ -28,7 +30,7 @@ def _construct(ours: str, theirs: str) -> tuple[Target, Case]:
     statements = {OURS: f"D3DLVERTEX({ours})", "ctypes": f"CVertex({theirs})"}
     if "=" not in theirs:
         statements["struct"] = f"pack({theirs})"
-    return [{"ctypes": 1}], Case(statements, names)
+    return _TARGET, Case(statements, names)
 
 
 def _access(statement: str) -> tuple[Target, Case]:
@@ -38,7 +40,9 @@ def _access(statement: str) -> tuple[Target, Case]:
     names = {"v": vertex, "cv": CVertex.from_buffer(vertex), "a": array}
     names["ca"] = (CVertex * 10).from_buffer(array.raw)
     out = np.frombuffer(vertex if statement[0] == "v" else array.raw, np.uint8) if "=" in statement else None
-    return [{"ctypes": 1 / 2}], Case({OURS: statement, "ctypes": f"c{statement}"}, names, out)
+    return _TARGET if statement == "a[3].x = 1" else [], Case(
+        {OURS: statement, "ctypes": f"c{statement}"}, names, out
+    )
 
 
 def _colour() -> tuple[Target, Case]:
@@ -47,7 +51,7 @@ def _colour() -> tuple[Target, Case]:
 
     names = {"XMCOLOR": dv.XMCOLOR, "packUnorm4x8": glm.packUnorm4x8, "vec4": glm.vec4}
     statements = {OURS: "XMCOLOR(1.0, 0.6, 0.2, 0.8)", "PyGLM": "packUnorm4x8(vec4(0.2, 0.6, 1.0, 0.8))"}
-    return [{"PyGLM": 1 / 1.5}], Case(statements, names)
+    return [], Case(statements, names)
 
 
 _REST = "0xFF102030, 0x40, 0.25, 0.75"

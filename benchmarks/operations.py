@@ -11,7 +11,7 @@ import d3dvertex as dv
 import numpy as np
 
 from . import numpy_peer
-from .targets import OURS
+from .targets import DEFAULT, OURS
 from .timing import Array, Case
 
 TILE = 32_749  # distinct rows; larger arrays repeat them
@@ -36,6 +36,11 @@ def _repeat(tile: Array, to: Array) -> Array:
     return to
 
 
+def tiled(tile: Array, size: int) -> Array:
+    """`size` rows that repeat those of `tile`."""
+    return _repeat(tile, _array(size, tile.shape[1], tile.dtype))
+
+
 def _flat(array: Array) -> Array:
     return array.reshape(-1).view(np.uint8)
 
@@ -44,8 +49,8 @@ def _span(array: Array) -> int:
     return len(array) * array.strides[0]
 
 
-def values_for(fmt: dv.Format, size: int, variant: str = "", seed: int = 0) -> Array:
-    """Random input for a format. Some floats lie outside its range, so that clamping is checked too."""
+def values_for(fmt: dv.Format, size: int, variant: str = "", seed: int = 0, beyond: bool = False) -> Array:
+    """Random input that a format can hold. With `beyond`, some floats need clamping or rounding."""
     generator, rows = np.random.default_rng(seed), min(size, TILE)
     count = min(fmt.components, 3) if variant == "rgb" else fmt.components
     low, high = np.array([numpy_peer.code_range(fmt, i) for i in range(count)], float).T
@@ -55,21 +60,31 @@ def values_for(fmt: dv.Format, size: int, variant: str = "", seed: int = 0) -> A
         low, high = (-100, 100) if fmt.kind == "float" else (0.01, 100)
     dtype = np.dtype(variant) if variant in ("float32", "float64") else numpy_peer.value_type(fmt)
     tile = generator.uniform(low, high, (rows, count))
-    if dtype.kind == "f":
-        tile = (tile * 1.02).astype(np.float32)
+    if dtype.kind == "f" and beyond:
+        tile *= 1.02
+    elif fmt.kind in ("uscaled", "sscaled"):
+        tile = tile.round()
+    tile = tile.astype(np.float32) if dtype.kind == "f" else tile
     values = _array(size, count + 2 * (variant == "strided"), dtype)
     _repeat(np.pad(tile.astype(dtype), ((0, 0), (0, values.shape[1] - count))), values)
     return values[:, :count]
 
 
-def _fields_for(layout: dv.Layout, size: int, variant: str = "") -> dict[str, Array]:
+def _fields_for(
+    layout: dv.Layout, size: int, variant: str = "", fit: dv.Layout | None = None
+) -> dict[str, Array]:
     """Values for each element but D3DLVERTEX's reserved word. Integer elements are always given integers."""
     fields = {}
-    for seed, element in enumerate(layout):
-        fmt = element.format
+    for seed, element in enumerate(e for e in layout if e.name != "psize"):
+        fmt, name = element.format, element.name
+        if fit is not None and name in fit and fit[name].format.size < fmt.size:
+            fmt = fit[name].format
         spared = {"rgb": element.semantic != "COLOR", "float64": fmt.kind in ("uint", "sint")}.get(variant)
-        if element.name != "psize":
-            fields[element.name] = values_for(fmt, size, "" if spared else variant, seed)
+        values = values_for(fmt, size, "" if spared else variant, seed)[:, : element.format.components]
+        if name == "blendweight":
+            np.abs(values, out=values)
+            values /= values.sum(axis=1, keepdims=True)
+        fields[name] = values
     return fields
 
 
@@ -85,10 +100,7 @@ def vertices(
     dtype = numpy_peer.record_type(layout)
     if fit is not None:
         rows = min(size, TILE)
-        fields, tile = _fields_for(layout, rows), np.zeros(rows * layout.stride, np.uint8)
-        for name, values in fields.items():
-            if name in fit and fit[name].format.size < layout[name].format.size:
-                fields[name] = values_for(fit[name].format, rows)[:, : values.shape[1]]
+        fields, tile = _fields_for(layout, rows, fit=fit), np.zeros(rows * layout.stride, np.uint8)
         numpy_peer.builder(layout, fields)(fields, tile.view(dtype))
         _repeat(tile, data)
     return dv.VertexArray.from_buffer(layout, data), data.view(dtype)
@@ -106,13 +118,22 @@ def _case(call: str, variant: str, read: int, converts: bool, **names: Any) -> C
     return Case(statements, names, None if variant == "new" else _flat(to), read + to.nbytes, converts)
 
 
+def _lossy(case: Case, layout: dv.Layout) -> Case:
+    """Has our call clamp and round unchecked, as the peers do, and keeps the default call beside it."""
+    call, options = case.statements[OURS], "lossy=True"
+    if "blendweight" in layout and layout["blendweight"].format.kind == "unorm":
+        options, case.unlike = f"{options}, keep_sum=False", (DEFAULT,)
+    case.statements |= {OURS: f"{call[:-1]}, {options})", DEFAULT: call}
+    return case
+
+
 def _converts(fmt: dv.Format, values: Array) -> bool:
     return fmt.bits[0] != 32 or values.dtype != numpy_peer.value_type(fmt)
 
 
 def pack(fmt: dv.Format, size: int, variant: str) -> Case:
     """Values to a stream of elements."""
-    values, (stored, width) = values_for(fmt, size, variant), numpy_peer.storage(fmt)
+    values, (stored, width) = values_for(fmt, size, variant, beyond=True), numpy_peer.storage(fmt)
     to = _array(size, width, stored, variant)
     out = _flat(to).view(fmt.dtype.base).reshape(size, *fmt.dtype.shape)
     step = numpy_peer.encoder(fmt, values.dtype, values.shape[1])
@@ -149,7 +170,8 @@ def write(layout: dv.Layout, name: str, size: int, variant: str) -> Case:
     step = numpy_peer.encoder(fmt, values.dtype, values.shape[1], variant == "big-endian", keep=True)
     statements = {OURS: f"array.write({name!r}, source)", "NumPy": "step(source, to)"}
     names = {"step": step, "source": values, "array": array, "to": records[name]}
-    return Case(statements, names, _flat(records), _span(values) + 2 * records.nbytes, _converts(fmt, values))
+    traffic = _span(values) + 2 * records.nbytes
+    return _lossy(Case(statements, names, _flat(records), traffic, _converts(fmt, values)), layout)
 
 
 def from_fields(layout: dv.Layout, size: int, variant: str) -> Case:
@@ -159,7 +181,8 @@ def from_fields(layout: dv.Layout, size: int, variant: str) -> Case:
     call = f"VertexArray.from_fields(layout, {', '.join(f'{name}={name}' for name in fields)}, out=out)"
     converts = any(_converts(layout[name].format, values) for name, values in fields.items())
     names = {"step": numpy_peer.builder(layout, fields), "source": fields, "layout": layout, **fields}
-    return _case(call, variant, sum(map(_span, fields.values())), converts, to=to, out=out, **names)
+    traffic = sum(map(_span, fields.values()))
+    return _lossy(_case(call, variant, traffic, converts, to=to, out=out, **names), layout)
 
 
 def convert(old: dv.Layout, new: dv.Layout, size: int, variant: str, update: bool = False) -> Case:
@@ -170,7 +193,8 @@ def convert(old: dv.Layout, new: dv.Layout, size: int, variant: str, update: boo
     converts = any(not e.format.same_storage(old[e.name].format) for e in new if e.name in old)
     names = {"step": numpy_peer.converter(old, new, update), "source": source, "array": array, "layout": new}
     call = "out.update(array)" if update else "array.convert(layout, out=out)"
-    return _case(call, variant, source.nbytes + update * to.nbytes, converts, to=to, out=out, **names)
+    traffic = source.nbytes + update * to.nbytes
+    return _lossy(_case(call, variant, traffic, converts, to=to, out=out, **names), new)
 
 
 def update(layout: dv.Layout, wide: dv.Layout, size: int, variant: str) -> Case:

@@ -4,24 +4,31 @@ import json
 import os
 import platform
 import re
+import statistics
 from dataclasses import asdict
 from importlib import metadata
+from itertools import product
 from pathlib import Path
 
 import d3dvertex as dv
 
-from .targets import BUILD, CONVERT, OURS, PACK, UNPACK, Result
+from .targets import (
+    BUILD,
+    CONVERT,
+    CONVERTS,
+    DEFAULT,
+    HAND,
+    LIMITER,
+    MEANING,
+    MOVES,
+    OTHER,
+    OURS,
+    PACK,
+    UNPACK,
+    Result,
+)
 
-_COLOURS = {
-    OURS: "#d55e00",
-    "SSE2": "#0072b2",
-    "Numba parallel": "#009e73",
-    "Numba": "#7fcdb4",
-    "NumPy": "#8c7bb8",
-    "NumPy plain": "#c9bfe0",
-    "memcpy x2": "#777777",
-    "memcpy": "#bbbbbb",
-}
+_CHART_SIZES = (20_000, 100_000)  # each cell has one of them
 
 
 def size_name(size: int) -> str:
@@ -46,28 +53,45 @@ def machine() -> dict[str, str]:
 
 
 def _line(result: Result) -> str:
-    ours = result.seconds.get(OURS)
+    ours, score = result.seconds.get(OURS), result.score
     time = f"{1e9 * ours / result.size:9.3f}" if ours else ""
     ratios = [f"{peer} {t / ours:.2f}" for peer, t in result.seconds.items() if ours and peer != OURS]
-    return (
-        f"{'met' if result.score >= 1 else 'MISS':4} {result.score:6.2f}  {result.name:42}"
-        f"{size_name(result.size):>5} {time:9}  {result.verdict:38} {', '.join(ratios)}"
-    ).rstrip()
+    mark = "" if score is None else f"{'met' if score >= 1 else 'MISS':4} {score:6.2f}"
+    cell = f"{result.name:52}{size_name(result.size):>5}"
+    return f"{mark:11}  {cell} {time:9}  {result.verdict:38} {', '.join(ratios)}".rstrip()
+
+
+def _met(results: list[Result]) -> tuple[int, int]:
+    scores = [result.score for result in results if result.score is not None]
+    return sum(score >= 1 for score in scores), len(scores)
+
+
+def _show_spread(results: list[Result]) -> None:
+    """The matrix's two large rows in a few figures."""
+    print(f"\n{'speed beside':42}{'size':>5}{'cells':>7}{'worst':>8}{'median':>8}{'median of default':>19}")
+    for row, peer, size in product((CONVERTS, MOVES), ("NumPy", OTHER), sorted({r.size for r in results})):
+        if times := [r.seconds for r in results if (r.row, r.size) == (row, size) and peer in r.seconds]:
+            ratios = [t[peer] / t[OURS] for t in times]
+            default = statistics.median(t[peer] / t.get(DEFAULT, t[OURS]) for t in times)
+            figures = f"{len(times):7}{min(ratios):8.2f}{statistics.median(ratios):8.2f}{default:19.2f}"
+            print(f"{f'{peer}, {row}':42}{size_name(size):>5}{figures}")
 
 
 def show(results: list[Result], worst: int | None) -> None:
     """Prints the cells, worst first, and then how many met their target by row and size."""
     print(", ".join(f"{key} {value}" for key, value in machine().items()))
     print("A ratio is the other's time over ours. The score is the deciding ratio over its target.\n")
-    print(f"{'score':>11}  {'cell':42}{'size':>5} {'ns/item':>9}  {'decided by':38} all ratios")
-    for result in sorted(results, key=lambda result: result.score)[:worst]:
+    print(f"{'score':>11}  {'cell':52}{'size':>5} {'ns/item':>9}  {'decided by':38} all ratios")
+    for result in sorted(results, key=lambda result: (result.score is None, result.score))[:worst]:
         print(_line(result))
-    sizes = sorted({result.size for result in results})
-    print(f"\n{'cells met':30}" + "".join(f"{size_name(size):>10}" for size in sizes))
+    if any(result.row in (CONVERTS, MOVES) for result in results):
+        _show_spread(results)
+    print("\ncells met, by size")
     for row in dict.fromkeys(result.row for result in results):
-        groups = [[r.score >= 1 for r in results if (r.row, r.size) == (row, size)] for size in sizes]
-        print(f"{row:30}" + "".join(f"{f'{sum(met)}/{len(met)}' if met else '-':>10}" for met in groups))
-    print(f"\n{sum(result.score >= 1 for result in results)} of {len(results)} cells meet their target.")
+        cells = [result for result in results if result.row == row]
+        counts = {n: _met([r for r in cells if r.size == n]) for n in sorted({r.size for r in cells})}
+        print(f"{row:42}" + "   ".join(f"{size_name(n)}: {met}/{of}" for n, (met, of) in counts.items()))
+    print("\n{} of {} cells meet their target.".format(*_met(results)))
 
 
 def save(results: list[Result], path: Path) -> None:
@@ -77,30 +101,41 @@ def save(results: list[Result], path: Path) -> None:
 
 
 def draw(results: list[Result], path: Path) -> bool:
-    """Charts the named rows at their two most telling sizes. False if the run had none of them."""
+    """Charts the named cells in cache, beside their peers. False if the run had none of them."""
     from matplotlib.figure import Figure  # only the chart needs it
 
-    places = {20_000: "in cache", 16_000_000: "from memory"}
-    cells = {
-        (r.name, r.size): r for r in results if r.row in (PACK, UNPACK, BUILD, CONVERT) and r.size in places
-    }
-    if not cells:
+    prefix, rows = f"C++ {dv.simd_backend()} ", (PACK, UNPACK, BUILD, CONVERT, MEANING, LIMITER)
+    cells = [result for result in results if result.size in _CHART_SIZES]
+    panels = [
+        ("From C++, beside a hand loop", HAND, [r for r in cells if HAND in r.seconds and prefix in r.name]),
+        ("From Python, beside tuned NumPy", "NumPy", [r for r in cells if r.row in rows]),
+    ]
+    if not (panels := [panel for panel in panels if panel[2]]):
         return False
-    names, sizes = list(dict.fromkeys(name for name, _ in cells)), sorted({size for _, size in cells})
-    heights = [max(len(r.seconds) for r in cells.values() if r.name == name) + 1 for name in names]
-    figure = Figure(figsize=(5 * len(sizes), 0.6 + 0.24 * sum(heights)), layout="constrained")
-    grid = figure.add_gridspec(len(names), len(sizes), height_ratios=heights)
-    for (name, size), result in cells.items():
-        axes = figure.add_subplot(grid[names.index(name), sizes.index(size)])
-        peers = [peer for peer in _COLOURS if peer in result.seconds]
-        speeds = [size / result.seconds[peer] / 1e6 for peer in peers]
-        bars = axes.barh(peers, speeds, color=[_COLOURS[peer] for peer in peers])
-        axes.bar_label(bars, [f"{speed:,.0f}" for speed in speeds], padding=3, fontsize=8)
-        axes.set_title(f"{name}, {size_name(size)} ({places[size]})", fontsize=10, loc="left")
-        axes.set(xticks=[], xlim=(0, 1.15 * max(speeds)), ylim=(len(peers) - 0.5, -0.5))
+    figure = Figure(figsize=(5.5 * len(panels), 5.5), layout="constrained")
+    for axes, (title, peer, shown) in zip(
+        figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
+    ):
+        for shift, ours, label, colour in (
+            (-0.2, DEFAULT, "default", "#d55e00"),
+            (0.2, OURS, "lossy=True", "#f0b98d"),
+        ):
+            # Cells with no lossy form get one bar, in the middle.
+            bars = [
+                (i + shift * (DEFAULT in r.seconds), r.seconds[peer] / r.seconds.get(ours, r.seconds[OURS]))
+                for i, r in enumerate(shown)
+                if ours == DEFAULT or DEFAULT in r.seconds
+            ]
+            drawn = axes.barh([y for y, _ in bars], [x for _, x in bars], 0.4, color=colour, label=label)
+            axes.bar_label(drawn, fmt="%.1fx", padding=3, fontsize=8)
+        axes.axvline(1, color="#555555", linewidth=0.8, zorder=0)
+        axes.set_yticks(range(len(shown)), [r.name.removeprefix(prefix) for r in shown])
+        axes.set_title(title, fontsize=10, loc="left")
+        axes.set(xticks=[], xlim=(0, 1.1 * axes.get_xlim()[1]), ylim=(len(shown) - 0.4, -0.6))
         axes.tick_params(length=0, labelsize=8)
         axes.spines[["top", "right", "bottom"]].set_visible(False)
-    title = "Million items a second; longer is faster\n{cpu}, {cores} cores, {backend}"
+    figure.axes[0].legend(loc="lower right", frameon=False, fontsize=8)
+    title = "Speed over the peer's, in cache; the line is level\n{cpu}, {cores} cores, {backend}"
     figure.suptitle(title.format(**machine()), fontsize=11)
     figure.savefig(path, dpi=110)
     return True

@@ -15,7 +15,7 @@ from pathlib import Path
 import d3dvertex as dv
 
 from . import layouts, matrix, operations
-from .targets import OURS, Result
+from .targets import OURS, Job, Result
 from .timing import BenchmarkError, Case, race, timers_of
 
 SIZE = 16_000_000
@@ -101,12 +101,13 @@ def _result(name: str, size: int, measure: Callable[[], Reading]) -> Result:
     return Result(name, size, name.split()[0], limit / max(value, limit / 99), verdict, {})
 
 
-def checks() -> list[tuple[str, int, Callable[[], Result]]]:
-    """The name, size and measurement of each limit."""
+def jobs(quick: bool) -> list[Job]:
+    """Each limit. If `quick`, not those that take gigabytes."""
     readings: list[tuple[str, int, Callable[[], Reading]]] = [
         ("import", 1, _import_time),
         *[(f"memory {name}", SIZE, partial(_memory, name)) for name in _MEMORY],
-        ("mmap 8 GiB", SIZE, _large_file),
-        *[(f"flatness at 160M: {name}", SIZE, partial(_flatness, name)) for name in _FLAT],
     ]
+    if not quick:
+        readings.append(("mmap 8 GiB", SIZE, _large_file))
+        readings += [(f"flatness at 160M: {name}", SIZE, partial(_flatness, name)) for name in _FLAT]
     return [(name, size, partial(_result, name, size, measure)) for name, size, measure in readings]

@@ -2,10 +2,10 @@
 
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, SupportsInt
+from typing import Any, Protocol, SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +22,20 @@ class BenchmarkError(Exception):
     """The benchmark cannot give a figure that means anything."""
 
 
+class Timer(Protocol):
+    """What `race` needs of a timeit.Timer."""
+
+    def timeit(self, number: int) -> float:
+        """Seconds for so many calls."""
+
+
 @dataclass
 class Case:
     """Statements that do the same job, by contender, and the names that they use.
 
     They all write into the bytes `out`, or give their result as a value if `out` is None. `traffic` is
-    the bytes read plus the bytes written. `converts` is false if values are only moved.
+    the bytes read plus the bytes written. `converts` is false if values are only moved. The bytes
+    of an `unlike` contender differ from ours by design.
     """
 
     statements: dict[str, str]
@@ -35,14 +43,18 @@ class Case:
     out: Array | None = None
     traffic: int = 0
     converts: bool = True
+    unlike: tuple[str, ...] = ()
 
 
-def _outcome(case: Case, statement: str) -> Array:
+def outcome(case: Case, statement: str) -> Array:
+    """The bytes that a statement gives."""
     if case.out is not None:
         case.out.fill(0xA5)
         exec(statement, case.names)
         return case.out
     value = eval(statement, case.names)
+    if isinstance(value, tuple):
+        return np.concatenate([part.reshape(-1).view(np.uint8) for part in value])
     if isinstance(value, np.ndarray):
         return value.reshape(-1).view(np.uint8)
     if isinstance(value, SupportsInt):
@@ -52,13 +64,18 @@ def _outcome(case: Case, statement: str) -> Array:
 
 def check(name: str, case: Case) -> None:
     """Raises unless every contender gives our bytes."""
-    ours = _outcome(case, case.statements[OURS])
+    ours = outcome(case, case.statements[OURS])
     if ours is case.out:
         ours = ours.copy()
     for peer, statement in case.statements.items():
-        if peer != OURS and not np.array_equal(theirs := _outcome(case, statement), ours):
+        if peer not in (OURS, *case.unlike) and not np.array_equal(theirs := outcome(case, statement), ours):
             where = f"byte {np.argmax(theirs != ours)}" if len(theirs) == len(ours) else "length"
             raise BenchmarkError(f"{name}: {peer} and {OURS} differ in {where}")
+
+
+def steady_allocator() -> None:
+    """Freeing one large block stops glibc from unmapping smaller ones, whichever cell comes first."""
+    np.empty(31 << 20, np.uint8)
 
 
 def settle() -> None:
@@ -88,6 +105,8 @@ def yardsticks(size: int, traffic: int) -> dict[str, timeit.Timer]:
     if size == 1:
         names = {"add": np.add, **{name: np.ones(1, np.float32) for name in "abc"}}
         return {"ufunc": timeit.Timer("add(a, b, out=c)", globals=names)}
+    if not traffic:
+        return {}
     to, source = np.ones(traffic // 2, np.uint8), np.ones(traffic // 2, np.uint8)
     timers = {"memcpy": timeit.Timer("to[:] = source", globals={"to": to.data, "source": source.data})}
     if size >= FROM_MEMORY:
@@ -100,9 +119,7 @@ def timers_of(case: Case) -> dict[str, timeit.Timer]:
     return {name: timeit.Timer(text, globals=case.names) for name, text in case.statements.items()}
 
 
-def race(
-    timers: dict[str, timeit.Timer], rounds: int, budget: float, batch: float = 0.005
-) -> dict[str, float]:
+def race(timers: Mapping[str, Timer], rounds: int, budget: float, batch: float = 0.005) -> dict[str, float]:
     """The best seconds per call of each timer, taken in turn for `rounds` or `budget` seconds (2 at least).
 
     Short calls are repeated to fill `batch` seconds. Numba's workers may spin within its own batch, which
