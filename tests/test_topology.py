@@ -27,7 +27,7 @@ def assembled(indices, topology):
     return triangles
 
 
-@pytest.mark.parametrize("stride", [1, 2, 3, 4, 6, 7, 8, 9, 12, 16, 40, 572])
+@pytest.mark.parametrize("stride", [1, 2, 3, 4, 6, 7, 8, 9, 16, 20, 32, 40, 44, 52, 64, 65, 572])
 @pytest.mark.parametrize("count", [0, 1, 33, 3000])
 def test_weld_agrees_with_a_dict(stride, count, rng):
     pool = np.zeros((count // 2 + 1, stride), np.uint8)  # rows that differ in one byte, anywhere

@@ -22,7 +22,8 @@ namespace detail {
 constexpr std::uint64_t stirred(std::uint64_t x) { return (x ^ x >> 32) * 0x9E3779B97F4A7C15; }
 
 /// Hashes, compares and copies rows a Word at a time. The last Word may overlap the one before it.
-template <class Word>
+/// `known` is the number of Words in a row, so that the loops unroll, or 0 for any number.
+template <class Word, std::size_t known>
 class RowWords {
 public:
     /// Any seed gives the same result; one that differs between runs keeps a file from aiming at the hash.
@@ -56,7 +57,8 @@ private:
     template <class Visit>
     void each(Visit visit) const {
         const std::size_t last = last_;
-        for (std::size_t at = 0; at < last; at += sizeof(Word)) visit(at);
+        const std::size_t end = known != 0 ? (known - 1) * sizeof(Word) : last;
+        for (std::size_t at = 0; at < end; at += sizeof(Word)) visit(at);
         visit(last);
     }
 
@@ -107,11 +109,11 @@ private:
     std::vector<Slot> slots_;
 };
 
-template <class Word>
+template <class Word, std::size_t known = 0>
 std::size_t weld_rows(const std::byte* in, std::size_t count, std::size_t stride, std::byte* out,
                       std::uint32_t* indices) {
     constexpr std::size_t batch = 32;  // rows whose slots are fetched together
-    const RowWords<Word> words(stride, reinterpret_cast<std::uintptr_t>(out));
+    const RowWords<Word, known> words(stride, reinterpret_cast<std::uintptr_t>(out));
     WeldTable table;
     table.reserve(count / 8);  // a closed surface has six corners for each vertex
     std::uint32_t kept = 0;
@@ -137,6 +139,15 @@ std::size_t weld_rows(const std::byte* in, std::size_t count, std::size_t stride
     return kept;
 }
 
+inline auto welder_for(std::size_t stride) {
+    using Wide = std::uint64_t;
+    constexpr decltype(&weld_rows<Wide>) unrolled[] = {
+        weld_rows<Wide, 1>, weld_rows<Wide, 2>, weld_rows<Wide, 3>, weld_rows<Wide, 4>,
+        weld_rows<Wide, 5>, weld_rows<Wide, 6>, weld_rows<Wide, 7>, weld_rows<Wide, 8>};
+    if (stride < 8) return stride < 4 ? &weld_rows<std::uint8_t> : &weld_rows<std::uint32_t>;
+    return stride <= 64 ? unrolled[(stride - 1) / 8] : &weld_rows<Wide>;
+}
+
 }  // namespace detail
 
 /// Merges vertices that are equal in every byte, padding included. Writes the distinct ones to the start of
@@ -160,10 +171,7 @@ inline std::size_t weld(ConstVertexSpan source, VertexSpan target, std::uint32_t
         before(target.data(), source.data() + source.size_bytes())) {
         fail("weld's target must start where its source does, or lie apart from it");
     }
-    const auto run = stride >= 8   ? weld_rows<std::uint64_t>
-                     : stride >= 4 ? weld_rows<std::uint32_t>
-                                   : weld_rows<std::uint8_t>;
-    return run(source.data(), count, stride, target.data(), indices);
+    return welder_for(stride)(source.data(), count, stride, target.data(), indices);
 }
 
 }  // namespace d3dvertex
