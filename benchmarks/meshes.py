@@ -52,7 +52,7 @@ def _corners(kind: str, count: int) -> dv.VertexArray:
 @cache
 def _meshoptimizer() -> ctypes.CDLL:
     flags = "-shared", "-fPIC", "-Wl,--no-as-needed", "-lmeshoptimizer"
-    library = ctypes.CDLL(native._compile("meshoptimizer", *flags))
+    library = ctypes.CDLL(native.build("meshoptimizer", *flags))
     pointer, size = ctypes.c_void_p, ctypes.c_size_t
     library.weld.argtypes, library.weld.restype = (pointer, size, size, pointer, pointer), size
     return library

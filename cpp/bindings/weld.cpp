@@ -3,9 +3,10 @@
 
 #include <d3dvertex/weld.hpp>
 
-#include "python.hpp"
-
 namespace bindings {
+
+namespace py = pybind11;
+namespace dv = d3dvertex;
 
 void bind_weld(py::module_& module) {
     using Rows = py::array_t<std::uint8_t, py::array::c_style>;

@@ -24,6 +24,7 @@ from ._core import (
 )
 from ._core import __version__ as __version__
 from ._fvf import *  # noqa: F403
+from ._guess import guess_layouts
 from ._mesh import Mesh
 from ._paths import get_cmake_dir, get_include
 
@@ -42,6 +43,7 @@ __all__ = [
     "formats",
     "get_cmake_dir",
     "get_include",
+    "guess_layouts",
     "pack",
     "set_simd_backend",
     "simd_backend",

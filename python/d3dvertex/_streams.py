@@ -31,23 +31,11 @@ def _whole(layout: Layout, name: str) -> Element:
     return element
 
 
-def _stream_like(layout: Layout, elements: list[Element], stride: int | None) -> Layout:
-    """A layout that is bound as `layout` is, without the file that it came from."""
-    return Layout(
-        elements,
-        stride,
-        layout.byteorder,
-        slot=layout.slot,
-        per_instance=layout.per_instance,
-        step_rate=layout.step_rate,
-    )
-
-
 def select(self: Layout, *names: str) -> Layout:
     """A layout of these elements alone, each directly after the one before: a stream of its own."""
     if not names:
         raise TypeError("select needs the name of at least one element")
-    return _stream_like(self, [_changed(_whole(self, name), offset=None) for name in names], None)
+    return self.replace(elements=[_changed(_whole(self, name), offset=None) for name in names])
 
 
 def without(self: Layout, *names: str) -> Layout:
@@ -112,6 +100,8 @@ def interleave(arrays: Iterable[VertexArray]) -> VertexArray:
     for layout in layouts:
         elements += [_changed(element, offset=stride + element.offset) for element in layout]
         stride += layout.stride
-    merged = VertexArray(_stream_like(layouts[0], elements, stride), len(streams[0]))
+    # Not `replace`: the first stream's .fmt text would list the others' elements a second time.
+    kept = {name: getattr(layouts[0], name) for name in ("byteorder", "slot", "per_instance", "step_rate")}
+    merged = VertexArray(Layout(elements, stride, **kept), len(streams[0]))
     np.concatenate([byte_rows(stream) for stream in streams], axis=1, out=byte_rows(merged))
     return merged
