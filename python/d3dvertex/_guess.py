@@ -40,20 +40,15 @@ def guess_layouts(data: Any, *, evidence: bool = False) -> list[Any]:
     used = _without_blank_end(raw)
     ranked = []
     for stride, likeness in _strides(used):
-        rows = _sample(used, stride, min(_RUN_VERTICES, _RUN_BYTES // stride))
+        rows = _sample(used, stride, min(_RUN_VERTICES, 2 * _RUN_BYTES // stride))
         rows = rows[rows.any(axis=1)]
         varying = max(int((rows != rows[:1]).any(axis=0).sum()), 1)
-        whole = len(raw) % stride == 0
+        odds = likeness**0.5 * (0.7 if len(raw) % stride else 1) * (0.7 if stride % 4 else 1)
         for order in ("little", "big") if len(rows) >= _MIN_VERTICES else ():
             with np.errstate(all="ignore"):
                 columns = name_columns(rows, order)
             # A multiple of the stride explains no greater share of the bytes, and has only one position.
-            score = (
-                sum(column.weight for column in columns)
-                / varying**1.15
-                * likeness**0.5
-                * (1 if whole else 0.7)
-            )
+            score = odds * sum(column.weight for column in columns) / varying**1.15
             if columns:
                 ranked.append((score, stride, order, columns, likeness))
     ranked.sort(key=lambda guess: -guess[0])
@@ -90,10 +85,12 @@ def _sample(raw: Bytes, width: int, run: int) -> Bytes:
 
 
 def _is_text(sample: Bytes) -> bool:
-    """Whether it is nearly all UTF-8, or ASCII in UTF-16. Lines of one length repeat as vertices do."""
-    text = sample[sample != 0].tobytes().decode(errors="replace")
-    odd = text.count("\ufffd") + sum(text.count(chr(code)) for code in range(32) if chr(code) not in "\t\n\r")
-    return odd <= len(text) / 50
+    """Lines of one length repeat as vertices do, but numbers have control codes among their bytes."""
+    letters = sample[sample != 0]
+    odd = (letters < 32) & ~np.isin(letters, list(b"\t\n\r"))
+    if len(letters) < len(sample):  # ASCII in UTF-16 has zeros, and so have round floats.
+        odd |= letters > 127
+    return bool(odd.sum() <= len(letters) / 100)
 
 
 def _strides(raw: Bytes) -> Iterator[tuple[int, float]]:
@@ -109,13 +106,13 @@ def _strides(raw: Bytes) -> Iterator[tuple[int, float]]:
     likeness = np.fft.irfft(power)[: longest + 1] / (len(sample) - np.arange(longest + 1))
     if likeness[0] <= 0:
         return
-    likeness /= likeness[0]
+    likeness = (likeness - max(np.median(likeness), 0)) / likeness[0]
     # Quads and grids repeat best at a multiple of the stride, so the peak's divisors are candidates too.
     peak = 4 + int(np.argmax(likeness[4:]))
-    if likeness[peak] < 2.5 / np.sqrt(len(sample)):  # Seven times what random bytes give.
+    if likeness[peak] < 0.06 + 2 / np.sqrt(len(sample)):  # Random bytes give a sixth of the second term.
         return
     divisors = [stride for stride in range(4, peak + 1) if peak % stride == 0]
     for stride in divisors:
-        shorter = [likeness[part] for part in divisors if part < stride and stride % part == 0]
+        shorter = [1.04 * likeness[part] for part in divisors if part < stride and stride % part == 0]
         if likeness[stride] > max([0.3 * likeness[peak], *shorter]):
             yield stride, float(likeness[stride])

@@ -23,7 +23,10 @@ _FLOAT, _HALF, _SNORM16, _UNORM16, _SNORM8, _UNORM8, _UINT8, _UINT16, _UINT32 = 
 )  # fmt: skip
 _WIDER = {type_[3]: type_[4] for type_ in (_FLOAT, _HALF, _SNORM16, _UNORM16, _SNORM8, _UNORM8)}
 _PACKED = ("D3DCOLOR", "DEC3N", "R10G10B10A2_UNORM", "R11G11B10_SNORM", "R11G11B10_FLOAT")
+_ONE = (b"\0\0\x80\x3f", b"\x3f\x80\0\0")  # The float 1, which is also a direction in bytes.
 _MOST = 0.9  # The share of vertices that must pass a test.
+_TRIES = 48  # The most runs of one type of number that are tried as a position or a UV.
+_ALONE = 15  # The weight at which a position needs no normal to vouch for it; see _positions.
 _SMOOTH = 0.5  # In bits; see _smoothness.
 _ACROSS = 0.42  # See _slants, which gives 0.5 for unrelated directions.
 
@@ -107,7 +110,9 @@ def name_columns(rows: NDArray[np.uint8], order: str) -> list[Column]:
                 chosen.append(column)
         for column in sorted(chosen, key=lambda column: column.offset):
             vertices.claim(column, semantic)
-    sure = any(column.sure for column in vertices.named)
+    # Three smooth 16-bit integers turn up in files of all kinds, so they need a w or another column.
+    bare = [("POSITION", _SNORM16[3]), ("POSITION", _UNORM16[3])]
+    sure = any(column.sure and (column.semantic, column.format) not in bare for column in vertices.named)
     return sorted(vertices.named, key=lambda column: column.offset) if sure else []
 
 
@@ -169,6 +174,12 @@ def _directions(vertices: _Vertices) -> Iterator[Column]:
             unit = abs(lengths - 1) < 0.03
             if (unit | (lengths < 0.02)).mean() < _MOST or unit.mean() < 0.5:  # Unused tangents are zero.
                 continue
+            if (
+                format.size < 6
+                and (values == values[0]).all()
+                and vertices.rows[0, offset:][:4].tobytes() in _ONE
+            ):
+                continue
             digits = -np.log10(abs(lengths[unit] - 1).mean() + 1e-4)
             # Many things are constant and of unit length: such a column needs the surface to vouch for it.
             sure = np.sort(values[unit].std(axis=0))[1] > 0.1 and len(np.unique(values[unit], axis=0)) > 3
@@ -195,49 +206,51 @@ def _like_floats(values: Floats) -> Floats:
     """Which columns are like real floats. Other bytes give NaNs, absurd sizes or sizes of every order."""
     sizes = np.sort(abs(values), axis=1)
     count = sizes.shape[1]
-    top = sizes[:, count - 1 - count // 100]
+    top = sizes[:, -1 - count // 40]
     zeros = (sizes <= 1e-6 * top[:, None]).sum(axis=1)
     middle = sizes[np.arange(len(sizes)), np.minimum((count + zeros) // 2, count - 1)]
     return np.asarray((top == 0) | ((top > 1e-4) & (top < 1e7) & (top < 50 * middle)))
 
 
-def _numbers(vertices: _Vertices, n: int) -> Iterator[tuple[Format, int, Floats, float]]:
-    """The format, offset and values of each run of `n` numbers of which two vary, and how far to trust it."""
+def _numbers(vertices: _Vertices, n: int) -> Iterator[Column]:
+    """Runs of `n` numbers of which at least two vary. The weight, up to 1, is how far to trust the format."""
     offsets = vertices.free(_HALF[1])
     codes = vertices.read(_UINT16[1], offsets)[..., 0]
     varies = set(offsets[np.ptp(codes, axis=1) > 0].tolist())
-    halves = set(offsets[_like_floats(vertices.read(_HALF[1], offsets)[..., 0])].tolist())
     rich = set(offsets[(np.diff(np.sort(codes // 32)) > 0).sum(axis=1) > 8].tolist())
+    halves = set(offsets[_like_floats(vertices.read(_HALF[1], offsets)[..., 0])].tolist())
     wide = vertices.free(_FLOAT[1])
-    floats = set(wide[_like_floats(vertices.read(_FLOAT[1], wide)[..., 0])].tolist())
-    # The low half of a float is noise. If it is a good half, below a constant or another, these are two halves.
-    for at in list(floats):
+    floats = set()
+    for at in wide[_like_floats(vertices.read(_FLOAT[1], wide)[..., 0])].tolist():
+        # The low half of a float is noise. A good half there, beside another or a constant, is a half.
         low, high = (at + 2, at) if vertices.big else (at, at + 2)
-        if low in halves & varies and ({low, high} <= rich or high not in varies):
-            floats.remove(at)
+        if not (low in halves and low in varies and ({low, high} <= rich or high not in varies)):
+            floats.add(at)
     moving = {at for at in floats if {at, at + 2} & varies}
     in_floats = {at + i for at in moving if {at - 4, at + 4} & moving for i in range(-1, 4)}
 
     for type_, good, varying in (_FLOAT, floats, moving), (_HALF, halves, varies), (_SNORM16, varies, varies):
-        for offset in vertices.free(type_[n]).tolist():
-            run = {offset + type_[1].size * i for i in range(n)}
-            if not run <= good or len(run & varying) < 2 or (type_ is not _FLOAT and run & in_floats):
-                continue
-            format, values = type_[n], vertices.read(type_[n], [offset])[0]
-            trust = 1 if type_ is not _SNORM16 else 0.3 if len(run & halves) > 1 else 0.6
+        good = good if type_ is _FLOAT else good - in_floats
+        runs = {at: {at + type_[1].size * i for i in range(n)} for at in vertices.free(type_[n]).tolist()}
+        for offset in [at for at, run in runs.items() if run <= good and len(run & varying) > 1][:_TRIES]:
+            format, values, trust = type_[n], vertices.read(type_[n], [offset])[0], 1.0
             if type_ is _SNORM16:
-                # Signed and unsigned readings differ in where they wrap round, which the right one never does.
+                trust = 0.3 if len(runs[offset] & halves) > 1 else 0.6
+                # The right one of signed and unsigned never wraps round. A position's w of one settles it.
                 unsigned = vertices.read(_UNORM16[n], [offset])[0]
+                w = codes[offsets == offset + 2 * n, 0].tolist()
                 doubt = 1.1 if values.min() < 0 else 0.9
-                one = codes[offsets == offset + 2 * n, 0].tolist()  # A position's w settles it.
-                if one == [0xFFFF] or (one != [0x7FFF] and _wraps(unsigned) < _wraps(values / 2) * doubt):
+                if w == [0xFFFF] or (w != [0x7FFF] and _wraps(unsigned) < _wraps(values / 2) * doubt):
                     format, values = _UNORM16[n], unsigned
-            yield (
-                format,
-                offset,
-                np.nan_to_num(values, posinf=0, neginf=0),
-                trust * vertices.fit(format, offset),
-            )
+            limit = 4 * np.sort(abs(values), axis=0)[-1 - len(values) // 40].max()  # Some rows may be junk.
+            values[~(abs(values) <= limit)] = 0
+            # Many files hold smooth 16-bit numbers. Those of an index buffer recur in every column.
+            sure = type_ is _FLOAT or (runs[offset] <= rich and not _recur(values))
+            yield Column(format, offset, values, trust * vertices.fit(format, offset), "", sure=sure)
+
+
+def _recur(values: Floats) -> bool:
+    return all(np.isin(np.unique(column), values[:, 0]).mean() > 0.3 for column in values.T[1:])
 
 
 def _wraps(values: Floats) -> float:
@@ -245,21 +258,22 @@ def _wraps(values: Floats) -> float:
 
 
 def _positions(vertices: _Vertices) -> Iterator[Column]:
-    for format, offset, values, trust in _numbers(vertices, 3):
+    for run in _numbers(vertices, 3):
+        values, floats = run.values, run.format.kind == "float"
         smooth = _smoothness(values)
-        if smooth < (-0.2 if format.kind == "float" else 0.2):
+        if smooth < (-0.2 if floats else 0.2):
             continue
         # A run that strays into a neighbour has unlike axes, some of them within a UV's or a colour's range.
         low, middle, high = np.sort(values.std(axis=0))
         alike = (low / high) ** 0.15 if low else 0.6 * (middle / high) ** 0.15
         inside = ((values.min(axis=0) >= -0.01) & (values.max(axis=0) <= 1.01)).mean()
-        weight = 10 * trust * alike * (2 + min(smooth, 1)) * (1.3 if offset == 0 else 1)
-        weight *= 1 - 0.5 * inside**0.5 * (format.kind == "float")
-        # An index buffer is smooth too, but its three columns rise together.
-        apart = format.kind == "float" or np.corrcoef(values.T).min() < 0.6
+        weight = 10 * run.weight * alike * (2 + min(smooth, 1)) * (1.3 if run.offset == 0 else 1)
+        weight *= 1 - 0.5 * inside**0.5 * floats
+        sure = run.sure and smooth > _SMOOTH
+        if sure and run.format != _FLOAT[3]:  # Three axes that differ, and that fill a range of codes.
+            sure = abs(np.corrcoef(values.T)).min() < 0.6 and (floats or middle > 0.05)
         order = f"neighbours lie {2**smooth:.1f} times closer than others" if smooth > 0.2 else "in no order"
-        sure = smooth > _SMOOTH and apart
-        yield Column(format, offset, values, weight, f"{_span(values)}; {order}", sure=sure)
+        yield replace(run, weight=weight, reason=f"{_span(values)}; {order}", sure=sure)
 
 
 def _slants(position: Column, directions: list[Column]) -> list[float]:
@@ -301,7 +315,7 @@ def _name_geometry(vertices: _Vertices) -> None:
             positions.append(replace(position, weight=position.weight * 0.3, sure=False))  # A unit sphere.
     choices: list[tuple[Column, Column | None]] = []
     for position in _best_first(positions)[:8]:
-        if position.sure or (position.format.kind == "float" and position.offset not in starts):
+        if position.weight > _ALONE and (position.sure or position.format.kind == "float"):
             choices.append((position, None))
         others = [direction for direction in directions if not direction.overlaps(position)]
         ranked = []
@@ -319,7 +333,7 @@ def _name_geometry(vertices: _Vertices) -> None:
             choices.append((replace(position, weight=weight, sure=sure), replace(normal, reason=reason)))
     if choices:
         position, found = max(choices, key=lambda choice: choice[0].weight)
-        vertices.claim(position, "POSITION")
+        vertices.claim(replace(position, weight=position.weight * position.format.size / 12), "POSITION")
         if found:
             vertices.claim(found, "NORMAL")
     # Of two readings of the same bytes, that of the normal is likelier.
@@ -364,12 +378,11 @@ def _colors(vertices: _Vertices) -> Iterator[Column]:
 
 
 def _uvs(vertices: _Vertices) -> Iterator[Column]:
-    for format, offset, values, trust in _numbers(vertices, 2):
-        floats = format.kind == "float"
+    for run in _numbers(vertices, 2):
+        values, floats = run.values, run.format.kind == "float"
         inside = ((values >= -0.01) & (values <= 1.01)).mean()
-        if abs(values).max() <= 64 and (smooth := _smoothness(values)) > (0.2 if floats else 1):
-            weight = format.size * trust * (1 + inside) / 2 - offset * 1e-4
-            sure = floats and inside > _MOST and smooth > _SMOOTH
-            yield Column(
-                format, offset, values, weight, f"two smooth numbers from {_span(values)}", sure=sure
-            )
+        smooth = _smoothness(values)
+        if abs(values).max() <= 64 and (smooth > 0.2 or inside == 1 if floats else smooth > 1 and run.sure):
+            weight = run.format.size * run.weight * (1 + inside) - run.offset * 1e-4
+            sure = run.sure and floats and inside > 0.5 and smooth > _SMOOTH
+            yield replace(run, weight=weight, reason=f"two numbers from {_span(values)}", sure=sure)
