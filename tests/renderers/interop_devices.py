@@ -1,6 +1,7 @@
 """Real renderers behind one small interface.
 
-`fetch(array, name)` gives the (n, 4) values that a vertex shader receives for one element.
+`fetch(arrays, names, instances)` gives the sum of the named elements as a vertex shader receives them, with a
+row of four for each vertex of each instance.
 `draw(array)` gives the RGBA pixels, top row first, of triangles shaded with diffuse plus specular.
 Both take formats, shader types and swizzles from d3dvertex.interop alone.
 """
@@ -25,11 +26,24 @@ def swizzled(description, name, variable):
     return f"{variable}.bgra" if name in description.bgra else variable
 
 
-def glsl_input(description, variable):
-    """The declaration of a description's last input, and an expression for its value."""
-    item = description.inputs[-1]
-    vector = {"float": "vec4", "int": "ivec4", "uint": "uvec4"}[item.scalar]
-    return vector, swizzled(description, item.element.name, variable)
+def layouts(arrays):
+    return [array.layout for array in arrays]
+
+
+def vertex_count(arrays):
+    return 1 if arrays[0].layout.per_instance else len(arrays[0])
+
+
+def total(description):
+    """An expression for the sum of the inputs, which the shader names as their elements are named."""
+    return " + ".join(swizzled(description, *[item.element.name] * 2) for item in description.inputs)
+
+
+def glsl_inputs(description):
+    """The type of the inputs, and their declarations at locations 0, 1, 2..."""
+    vector = {"float": "vec4", "int": "ivec4", "uint": "uvec4"}[description.inputs[0].scalar]
+    names = (item.element.name for item in description.inputs)
+    return vector, "".join(f"layout(location = {i}) in {vector} {name};" for i, name in enumerate(names))
 
 
 def shade(description):
@@ -73,25 +87,24 @@ class ModernGL:
     def __init__(self, context):
         self.context = context
 
-    def vertex_array(self, program, description, array):
-        return self.context.vertex_array(program, [description.content(self.context.buffer(array))])
+    def vertex_array(self, program, description, arrays):
+        return self.context.vertex_array(program, description.contents([*map(self.context.buffer, arrays)]))
 
-    def fetch(self, array, name, instances=None):
-        description = self.module.describe(array.layout, self.inputs({name: "value"}))
-        vector, value = glsl_input(description, "value")
+    def fetch(self, arrays, names, instances=1):
+        description = self.module.describe(layouts(arrays), names)
+        vector, declarations = glsl_inputs(description)
         program = self.context.program(
-            f"#version 330\nlayout(location = 0) in {vector} value; flat out {vector} seen;"
-            f"void main() {{ seen = {value}; }}",
+            f"#version 330\n{declarations} flat out {vector} seen;"
+            f"void main() {{ seen = {total(description)}; }}",
             varyings=["seen"],
         )
-        vertices, instances = (1, instances) if instances else (len(array), 1)
+        vertices = vertex_count(arrays)
         seen = self.context.buffer(reserve=16 * vertices * instances)
-        self.vertex_array(program, description, array).transform(seen, vertices=vertices, instances=instances)
+        self.vertex_array(program, description, arrays).transform(
+            seen, vertices=vertices, instances=instances
+        )
         assert self.context.error == "GL_NO_ERROR"
         return np.frombuffer(seen.read(), DTYPES[description.inputs[0].scalar]).reshape(-1, 4)
-
-    def inputs(self, attributes):
-        return attributes
 
     def draw(self, array):
         description = self.module.describe(array.layout, LIT)
@@ -102,7 +115,7 @@ class ModernGL:
             FRAGMENT,
         )
         self.context.clear()
-        self.vertex_array(program, description, array).render(vertices=len(array))
+        self.vertex_array(program, description, [array]).render(vertices=len(array))
         assert self.context.error == "GL_NO_ERROR"
         return np.frombuffer(self.context.fbo.read(components=4), np.uint8).reshape(SIZE, SIZE, 4)[::-1]
 
@@ -116,15 +129,14 @@ class OpenGL(ModernGL):
         super().__init__(context)
         self.gl = gl
 
-    def inputs(self, attributes):
-        return list(attributes)
-
-    def vertex_array(self, program, description, array):
+    def vertex_array(self, program, description, arrays):
         vertex_array = self.context.vertex_array(program, [])
         self.gl.glBindVertexArray(vertex_array.glo)
-        self.gl.glBindBuffer(self.gl.GL_ARRAY_BUFFER, self.context.buffer(reserve=1).glo)
-        interop.opengl.buffer_data(self.gl, array)
-        description.apply(self.gl)
+        buffers = [self.context.buffer(reserve=1).glo for _ in arrays]
+        for buffer, array in zip(buffers, arrays, strict=True):
+            self.gl.glBindBuffer(self.gl.GL_ARRAY_BUFFER, buffer)
+            interop.opengl.buffer_data(self.gl, array)
+        description.apply(self.gl, buffers if len(arrays) > 1 else None)
         return vertex_array
 
 
@@ -138,12 +150,12 @@ class Wgpu:
         except RuntimeError as error:
             need(False, f"a WebGPU adapter ({error})")
 
-    def render(self, array, description, code, topology, target, size, counts):
+    def render(self, arrays, description, code, topology, target, size, counts):
         """Draws into a new texture and returns its bytes."""
         shader = self.device.create_shader_module(code=code)
         pipeline = self.device.create_render_pipeline(
             layout="auto",
-            vertex={"module": shader, "buffers": [description.buffer]},
+            vertex={"module": shader, "buffers": description.buffers},
             primitive={"topology": topology},
             fragment={"module": shader, "targets": [{"format": target}]},
         )
@@ -152,27 +164,31 @@ class Wgpu:
         attachment = {"view": texture.create_view(), "load_op": "clear", "store_op": "store"}
         commands = encoder.begin_render_pass(color_attachments=[attachment])
         commands.set_pipeline(pipeline)
-        commands.set_vertex_buffer(0, self.device.create_buffer_with_data(data=array, usage="VERTEX"))
+        for slot, array in zip(description.slots, arrays, strict=True):
+            commands.set_vertex_buffer(slot, self.device.create_buffer_with_data(data=array, usage="VERTEX"))
         commands.draw(*counts)
         commands.end()
         self.device.queue.submit([encoder.finish()])
         row = size[0] * (4 if target == "rgba8unorm" else 16)
         return self.device.queue.read_texture({"texture": texture}, {"bytes_per_row": row}, size)
 
-    def fetch(self, array, name, instances=None):
-        description = self.module.describe(array.layout, [name])
-        scalar, count = description.inputs[0].scalar, instances or len(array)
+    def fetch(self, arrays, names, instances=1):
+        description = self.module.describe(layouts(arrays), names)
+        scalar, vertices = description.inputs[0].scalar, vertex_count(arrays)
+        inputs = (
+            f"@location({item.binding}) {item.element.name}: vec4{scalar[0]}" for item in description.inputs
+        )
         code = f"""
             struct Out {{ @builtin(position) at: vec4f, @location(0) @interpolate(flat) bits: vec4u }}
             @vertex fn vertex(@builtin(vertex_index) v: u32, @builtin(instance_index) i: u32,
-                              @location(0) value: vec4{scalar[0]}) -> Out {{
-                let x = (f32(v + i) + 0.5) / {count}.0 * 2.0 - 1.0;
-                return Out(vec4f(x, 0, 0, 1), bitcast<vec4u>({swizzled(description, name, "value")}));
+                              {", ".join(inputs)}) -> Out {{
+                let x = (f32(v + i * {vertices}) + 0.5) / {vertices * instances}.0 * 2.0 - 1.0;
+                return Out(vec4f(x, 0, 0, 1), bitcast<vec4u>({total(description)}));
             }}
             @fragment fn fragment(in: Out) -> @location(0) vec4u {{ return in.bits; }}
         """
-        counts = (1, count) if instances else (count, 1)
-        data = self.render(array, description, code, "point-list", "rgba32uint", (count, 1, 1), counts)
+        size = (vertices * instances, 1, 1)
+        data = self.render(arrays, description, code, "point-list", "rgba32uint", size, (vertices, instances))
         return np.frombuffer(data, DTYPES[scalar]).reshape(-1, 4)
 
     def draw(self, array):
@@ -186,7 +202,7 @@ class Wgpu:
             @fragment fn fragment(in: Out) -> @location(0) vec4f {{ return in.shade; }}
         """
         size = (SIZE, SIZE, 1)
-        data = self.render(array, description, code, "triangle-list", "rgba8unorm", size, (len(array), 1))
+        data = self.render([array], description, code, "triangle-list", "rgba8unorm", size, (len(array), 1))
         return np.frombuffer(data, np.uint8).reshape(SIZE, SIZE, 4)
 
 
@@ -230,7 +246,6 @@ class Panda3D:
             output.set_clear_color((0, 0, 0, 0))
             output.set_clear_color_active(True)
 
-            primitive.add_next_vertices(1 if instances else data.get_num_rows())
             geom = core.Geom(data)
             geom.add_primitive(primitive)
             node = core.GeomNode("vertices")
@@ -255,21 +270,24 @@ class Panda3D:
             engine.remove_all_windows()
         return np.frombuffer(image, np.float32 if bits == 32 else np.uint8).reshape(size[1], size[0], 4)[::-1]
 
-    def fetch(self, array, name, instances=None):
+    def fetch(self, arrays, names, instances=1):
         """Integers come back rounded to float32."""
-        description = self.module.describe(array.layout, {name: "value"})
-        vector, value = glsl_input(description, "value")
-        count = instances or len(array)
-        data = self.module.vertex_data(array, {name: "value"})
+        inputs = {name: f"custom_{name}" for name in names}  # not the columns that Panda3D interprets
+        description = self.module.describe(layouts(arrays), inputs)
+        vertices = vertex_count(arrays)
+        aliases = "".join(f"#define {name} {column}\n" for name, column in inputs.items())
         vertex = f"""#version 330
-            in {vector} value; flat out vec4 shade;
+            {aliases}{glsl_inputs(description)[1]} flat out vec4 shade;
             void main() {{
-                gl_Position = vec4((gl_VertexID + gl_InstanceID + 0.5) / {count} * 2 - 1, 0, 0, 1);
-                shade = vec4({value});
+                float x = (gl_VertexID + gl_InstanceID * {vertices} + 0.5) / {vertices * instances} * 2 - 1;
+                gl_Position = vec4(x, 0, 0, 1);
+                shade = vec4({total(description)});
             }}"""
         points = self.core.GeomPoints(self.core.Geom.UH_static)
+        points.add_next_vertices(vertices)
         shaders = vertex, FRAGMENT.replace("in vec4", "flat in vec4")
-        return self.render(data, points, (count, 1), shaders, instances or 0, bits=32)[0]
+        data = self.module.vertex_data(arrays, inputs)
+        return self.render(data, points, (vertices * instances, 1), shaders, instances, bits=32)[0]
 
     def draw(self, array, specular=True):
         """Without `specular`, Panda3D's fixed pipeline draws."""
@@ -277,6 +295,7 @@ class Panda3D:
             in vec4 vertex, color, specular; out vec4 shade;
             void main() {{ gl_Position = vertex; shade = {shade(self.module.describe(array.layout))}; }}"""
         triangles = self.core.GeomTriangles(self.core.Geom.UH_static)
+        triangles.add_next_vertices(len(array))
         shaders = (vertex, FRAGMENT) if specular else None
         return self.render(self.module.vertex_data(array), triangles, (SIZE, SIZE), shaders)
 

@@ -29,9 +29,9 @@ AWKWARD = {
 }
 
 
-def random_array(layout, count=64):
+def random_array(layout, count=64, seed=4):
     """Random bytes, after vertices that hold the extreme codes of 8, 16 and 32 bits."""
-    data = np.random.default_rng(4).integers(0, 256, (count, layout.stride), np.uint8)
+    data = np.random.default_rng(seed).integers(0, 256, (count, layout.stride), np.uint8)
     patterns = [b"\0", b"\xff", b"\x80", b"\x7f", b"\0\x80", b"\xff\x7f", b"\0\0\0\x80", b"\xff\xff\xff\x7f"]
     for row, pattern in zip(data, patterns, strict=False):
         row[:] = np.resize(np.frombuffer(pattern, np.uint8), layout.stride)

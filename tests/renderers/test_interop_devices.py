@@ -21,7 +21,7 @@ def image_of(colors):
 def assert_fetched(device, array, name):
     """The shader sees the array's values, after conversion if the renderer needs one."""
     layout = device.module.nearest(array.layout)
-    seen = device.fetch(array if layout == array.layout else array.convert(layout), name)
+    seen = device.fetch([array if layout == array.layout else array.convert(layout)], [name])
     # GPUs may multiply by a reciprocal and flush subnormals. Integers must be exact.
     rtol = 2e-7 if seen.dtype == np.float32 else 0
     with np.errstate(invalid="ignore"):
@@ -60,10 +60,30 @@ def test_instances_advance_at_the_step_rate(device, step_rate, rows, takers):
     array = dv.VertexArray(layout, 4)
     array["offset"] = values
     if device.module in takers:
-        np.testing.assert_array_equal(device.fetch(array, "offset", instances=4), values[rows])
+        np.testing.assert_array_equal(device.fetch([array], ["offset"], instances=4), values[rows])
     else:
         with pytest.raises(interop.UnsupportedLayout, match=f"step rate of {step_rate}"):
             device.module.describe(layout)
+
+
+def test_several_streams_with_instances(device):
+    def stream(semantic, values, **options):
+        layout = Layout([Element(semantic, "FLOAT4", offset=4)], stride=4 * len(values) + 12, **options)
+        return dv.VertexArray.from_fields(layout, **{semantic: np.outer(values, [1, 2, 3, 4])})
+
+    arrays = [
+        stream("first", [1, 2, 3]),
+        dv.VertexArray(AWKWARD["odd stride"], 3),  # the shader reads nothing of it
+        stream("place", [100, 200], per_instance=True),
+        stream("second", [10, 20, 30]),
+    ]
+    names = ["second", "place", "first"]
+    if device.module is interop.wgpu:
+        with pytest.raises(interop.UnsupportedLayout, match="input from layout 1"):
+            device.fetch(arrays, names)
+        arrays.append(arrays.pop(1))
+    seen = device.fetch(arrays, names, instances=2)
+    np.testing.assert_array_equal(seen, np.outer([111, 122, 133, 211, 222, 233], [1, 2, 3, 4]))
 
 
 @pytest.mark.parametrize("display", ["p3tinydisplay", "p3headlessgl"])

@@ -109,12 +109,7 @@ def input_elements_source(version):
 @pytest.mark.parametrize(("module", "version"), [(d3d11, "11"), (d3d12, "12")])
 def test_input_elements_of_two_slots(tmp_path, module, version):
     library = direct3d_library(tmp_path, input_elements_source(version))
-    elements = [
-        *module.describe(LVERTEX, INPUTS).elements,
-        *module.describe(INSTANCES.replace(step_rate=3)).elements,
-    ]
-    joined = (type(elements[0]) * 6)(*elements)
-    del elements
+    joined = module.describe([LVERTEX, INSTANCES.replace(step_rate=3)], [INPUTS, None]).elements
     gc.collect()
     assert library.count_equal(joined, 6) == 6
 
@@ -150,6 +145,17 @@ def test_direct3d9_declaration(tmp_path):
     assert d3d9.describe(Layout([POSITION])).frequency == 1
 
 
+def test_direct3d9_streams_share_one_declaration(tmp_path):
+    rows = """{0, 0, D3DDECLTYPE_FLOAT3, D3DDECLMETHOD_DEFAULT, D3DDECLUSAGE_POSITION, 0},
+              {2, 4, D3DDECLTYPE_FLOAT16_4, D3DDECLMETHOD_DEFAULT, D3DDECLUSAGE_TEXCOORD, 5}, D3DDECL_END()"""
+    settings = constants(["D3DSTREAMSOURCE_INSTANCEDATA | 3", "D3DSTREAMSOURCE_INDEXEDDATA | 64"])
+    source = c_array("D3DVERTEXELEMENT9", "elements", rows) + settings
+    library = direct3d_library(tmp_path, f"#include <windows.h>\n#include <d3d9.h>\n{source}")
+    description = d3d9.describe([INSTANCES.replace(step_rate=3), LVERTEX], ["texcoord5", "position"])
+    assert_same_bytes(library, "elements", description.elements)
+    assert list(description.frequencies(64)) == read_constants(library, 2)
+
+
 def test_vulkan_structs(tmp_path):
     source = c_array(
         "VkVertexInputBindingDescription",
@@ -164,24 +170,19 @@ def test_vulkan_structs(tmp_path):
            {.location = 7, .binding = 2, .format = VK_FORMAT_R16G16B16A16_SFLOAT, .offset = 4}""",
     )
     library = vulkan_library(tmp_path, source)
-    first, second = (
-        vulkan.describe(LVERTEX, ["position", "specular"]),
-        vulkan.describe(INSTANCES, {"texcoord5": 7}),
-    )
-    bindings = (vulkan.VkVertexInputBindingDescription * 2)(*first.bindings, *second.bindings)
-    attributes = (vulkan.VkVertexInputAttributeDescription * 3)(*first.attributes, *second.attributes)
-    assert_same_bytes(library, "bindings", bindings)
-    assert_same_bytes(library, "attributes", attributes)
+    description = vulkan.describe([LVERTEX, INSTANCES], [["position", "specular"], {"texcoord5": 7}])
+    assert_same_bytes(library, "bindings", description.bindings)
+    assert_same_bytes(library, "attributes", description.attributes)
 
 
 def test_every_vulkan_format(tmp_path):
     def vulkan_name(format):
         name = storage_name(format).replace("_FLOAT", "_SFLOAT")
-        return "VK_FORMAT_" + name.replace("R10G10B10A2_UNORM", "A2B10G10R10_UNORM_PACK32")
+        return "VK_FORMAT_" + re.sub(r"R10G10B10A2_(\w+)", r"A2B10G10R10_\1_PACK32", name)
 
     pairs = [
         (vulkan_name(format), description.attributes[0].format) for format, description in claimed(vulkan)
     ]
     names, values = zip(*pairs, strict=True)
-    assert len(set(names)) == 41  # 12 of 8 bits, 15 of 16, 12 of 32, BGRA and 10:10:10:2
+    assert len(set(names)) == 42  # 12 of 8 bits, 15 of 16, 12 of 32, BGRA and two 10:10:10:2
     assert read_constants(vulkan_library(tmp_path, constants(names)), len(names)) == list(values)

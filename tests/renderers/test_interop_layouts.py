@@ -67,6 +67,8 @@ def test_locations_follow_a_list_or_a_mapping():
     [
         (moderngl, "FLOAT1 FLOAT16_4 UBYTE4 UBYTE4N SHORT2 XMUSHORT4 R32G32B32_SINT R8G8B8_UNORM"),
         (opengl, "SHORT4N USHORT2N XMBYTEN2 XMUDECN4 XMDECN4 XMDEC4 R10G10B10A2_UINT R11G11B10_FLOAT"),
+        (opengl, "R10G10B10A2_SNORM"),
+        (vulkan, "R10G10B10A2_UNORM R10G10B10A2_SNORM"),
         (wgpu, "FLOAT16_2 SHORT4N USHORT2N UBYTE4 XMBYTE2 R8_SNORM R16_FLOAT R32G32B32_UINT"),
         (panda3d, "FLOAT1 UBYTE4 UBYTE4N SHORT2 XMUSHORT4 R32G32B32_SINT"),
     ],
@@ -92,6 +94,9 @@ def test_formats_that_need_no_conversion(module, taken):
         (panda3d, "NORMAL", "UBYTE4N", "FLOAT4"),
         (panda3d, "NORMAL", "FLOAT2", "FLOAT3"),
         (vulkan, "NORMAL", "R11G11B10_FLOAT", "FLOAT3"),
+        (vulkan, "NORMAL", "XMDECN4", "FLOAT4"),
+        (opengl, "NORMAL", "R11G11B10_SNORM", "FLOAT3"),
+        (d3d11, "NORMAL", "R10G10B10A2_SNORM", "FLOAT4"),
         (d3d9, "BLENDINDICES", "R8G8_UINT", "UBYTE4"),
         (d3d9, "TEXCOORD", "R16_FLOAT", "FLOAT16_2"),
         (d3d11, "NORMAL", "R10G10B10_SNORM_A2_UNORM", "FLOAT4"),
@@ -217,3 +222,158 @@ def test_bad_arguments(module):
     with pytest.raises(ValueError, match="twice"):
         module.describe(LVERTEX, ["specular", "COLOR1"])
     assert "at least one" in str(refusal(module, Layout.from_fvf(0)))
+
+
+MEANINGS = Layout(
+    [
+        Element("POSITION", "SHORT4N", scale=(10, 20, 30, 1), bias=(1, 2, 3, 0)),
+        Element("NORMAL", "R16G16_SNORM", encoding="octahedral"),
+        Element("TEXCOORD", "SHORT2", scale=1 / 1024),
+        Element("TANGENT", "R11G11B10_SNORM", scale=2),
+        Element("BINORMAL", "R8G8_UNORM", encoding="octahedral"),
+        Element("COLOR", "D3DCOLOR"),
+    ]
+)
+
+
+def test_a_description_is_of_the_storage():
+    inputs = ["position", "normal", "texcoord"]
+    description = wgpu.describe(MEANINGS, inputs)
+    assert [a["format"] for a in description.buffer["attributes"]] == ["snorm16x4", "snorm16x2", "sint16x2"]
+    assert [item.scalar for item in description.inputs] == ["float", "float", "int"]
+    assert [item.element for item in description.inputs] == [MEANINGS[name] for name in inputs]
+    assert [e.Format for e in d3d11.describe(MEANINGS, inputs).elements] == [13, 37, 38]
+    assert [e.Type for e in d3d9.describe(MEANINGS, inputs).elements] == [10, 9, 6, 17]
+
+
+def test_nearest_decodes_only_what_it_must():
+    offered = vulkan.nearest(MEANINGS.replace(byteorder="big"))
+    assert offered["tangent"] == Element("TANGENT", "FLOAT3", offset=16)
+    assert offered["binormal"] == Element("BINORMAL", "R8G8_UNORM", offset=28, encoding="octahedral")
+    assert offered.elements[:3] == MEANINGS.elements[:3]
+
+
+def test_nearest_decodes_on_request(module):
+    floats = {"POSITION": 4, "NORMAL": 3, "TEXCOORD": 2, "TANGENT": 3, "BINORMAL": 3}
+    expected = [Element(semantic, f"FLOAT{count}") for semantic, count in floats.items()]
+    assert module.nearest(MEANINGS, decode=True) == Layout([*expected, Element("COLOR", "D3DCOLOR")])
+    assert module.nearest(LVERTEX, decode=True) == LVERTEX
+
+
+@pytest.mark.parametrize("decode", [False, True])
+def test_nearest_keeps_what_elements_mean(module, decode):
+    array = random_array(MEANINGS)
+    converted = array.convert(module.nearest(MEANINGS, decode=decode))
+    assert len(module.describe(converted.layout).inputs) == len(MEANINGS)
+    for element in MEANINGS:
+        np.testing.assert_array_equal(converted.read(element.name), array.read(element.name))
+
+
+INSTANCE = Layout([Element("TEXCOORD", "FLOAT4", 4), Element("COLOR", "D3DCOLOR")], per_instance=True)
+BOTH = [LVERTEX, INSTANCE]
+SLOTTED = (vulkan, d3d9, d3d11, d3d12)
+
+
+def test_a_list_of_one_layout_is_that_layout(module):
+    assert module.describe([dv.D3DLVERTEX]).inputs == module.describe(LVERTEX).inputs
+    assert module.nearest((dv.D3DLVERTEX,)) == [LVERTEX]
+
+
+def test_inputs_are_found_in_any_layout(module):
+    description = module.describe(BOTH, ["texcoord4", "position"])
+    assert [(item.stream, item.element.name) for item in description.inputs] == [
+        (1, "texcoord4"),
+        (0, "position"),
+    ]
+    assert (description.slots, description.strides) == ((0, 1), (32, 20))
+
+
+def test_locations_go_on_through_the_layouts():
+    def locations(inputs):
+        return [(a.binding, a.location) for a in vulkan.describe(BOTH, inputs).attributes]
+
+    assert locations(None) == [(0, 0), (0, 1), (0, 2), (0, 3), (0, 4), (1, 5), (1, 6)]
+    assert locations([["position", "color"], {"color": 0, "texcoord4": 2}]) == [
+        (0, 1),
+        (0, 3),
+        (1, 0),
+        (1, 2),
+    ]
+    assert "position of layout 0 and texcoord4 of layout 1" in str(
+        refusal(vulkan, BOTH, {"position": 1, "texcoord4": 1})
+    )
+
+
+def test_a_name_that_two_layouts_have(module):
+    with pytest.raises(ValueError, match="layouts 0 and 1 both have 'color'"):
+        module.describe(BOTH, ["color"])
+    if module in (opengl, wgpu, vulkan):
+        assert len(module.describe(BOTH).inputs) == 7
+    else:
+        assert "color of layout 0 and color of layout 1 are both bound" in str(refusal(module, BOTH))
+        assert module.describe(BOTH, [None, {"color": "TEXCOORD5"}]).inputs[-1].stream == 1
+
+
+def test_slots(module):
+    inputs = ["position", "texcoord4"]
+    apart = module.describe([LVERTEX, INSTANCE.replace(slot=3)], inputs)
+    assert apart.slots == ((0, 3) if module in SLOTTED else (0, 1))
+    if module in SLOTTED:
+        clash = [layout.replace(slot=2) for layout in BOTH]
+        assert "two layouts are in slot 2" in str(refusal(module, clash, inputs))
+
+
+def test_one_refused_layout_among_several(module):
+    layouts, inputs = [AWKWARD["big-endian"], INSTANCE], ["position", "texcoord4"]
+    error = refusal(module, layouts, inputs)
+    assert "big-endian data in layout 0." in str(error)
+    assert error.nearest == module.nearest(layouts, inputs) == [Layout([POSITION], stride=32), INSTANCE]
+
+
+def test_geometry_must_come_first_where_it_is_counted():
+    need_module("panda3d.core")
+    inputs = ["position", "texcoord4"]
+    assert "per-vertex inputs in slot 0" in str(refusal(d3d9, BOTH[::-1], inputs))
+    assert "per-vertex inputs in slot 0" in str(refusal(d3d9, BOTH, ["texcoord4"]))
+    assert "per-vertex layout first" in str(refusal(panda3d, BOTH[::-1], inputs))
+    arrays = [dv.VertexArray(LVERTEX, 3), dv.VertexArray(INSTANCE.replace(per_instance=False), 2)]
+    with pytest.raises(ValueError, match=r"differ in length: \[2, 3\]"):
+        panda3d.vertex_data(arrays, inputs)
+
+
+def test_direct3d9_frequencies():
+    unread = d3d9.describe(BOTH, ["position"])
+    assert unread.frequencies(1) == (1, 1)
+    with pytest.raises(ValueError, match="per-instance layout"):
+        unread.frequencies(2)
+    for count in 0, 2**30:
+        with pytest.raises(ValueError, match=f"not {count}"):
+            d3d9.describe(BOTH, ["position", "texcoord4"]).frequencies(count)
+
+
+@pytest.mark.parametrize(
+    ("module", "use", "message"),
+    [
+        (d3d11, lambda d: d.stride, "use `strides`"),
+        (d3d9, lambda d: d.frequency, "use `frequencies"),
+        (wgpu, lambda d: d.buffer, "use `buffers`"),
+        (moderngl, lambda d: d.format, "use `formats`"),
+        (moderngl, lambda d: d.content("buffer"), "use `contents"),
+        (moderngl, lambda d: d.contents(["buffer"]), "expected 2 buffers"),
+        (opengl, lambda d: d.apply(None), "use `apply"),
+        (opengl, lambda d: d.apply(None, [1, 2, 3]), "expected 2 buffers"),
+    ],
+)
+def test_what_suits_one_layout_refuses_several(module, use, message):
+    with pytest.raises(ValueError, match=message):
+        use(module.describe(BOTH, ["position", "texcoord4"]))
+
+
+def test_bad_lists(module):
+    assert "at least one" in str(refusal(module, []))
+    with pytest.raises(TypeError, match="got list"):
+        module.describe([BOTH])
+    with pytest.raises(TypeError, match="for each layout"):
+        module.describe(BOTH, [["position"]])
+    with pytest.raises(KeyError, match="'x'"):
+        module.describe(BOTH, ["x"])

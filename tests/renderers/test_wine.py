@@ -15,13 +15,12 @@ SCENES = {7: COMMON, 9: COMMON | scenes.declaration_scenes()}
 
 
 @pytest.fixture(scope="module")
-def drawn(tmp_path_factory):
+def drawn(tmp_path_factory, wine):
     """Direct3D's pixels, by version and then by scene."""
     folder = tmp_path_factory.mktemp("wine")
     for version in SCENES:
-        direct3d.build(version, folder)
-    with direct3d.wine_prefix(folder) as environment:
-        return {v: direct3d.draw(v, SCENES[v], scenes.SIZE, folder, environment) for v in SCENES}
+        direct3d.build(f"draw{version}", folder)
+    return {v: direct3d.draw(v, SCENES[v], scenes.SIZE, folder, wine) for v in SCENES}
 
 
 @pytest.mark.parametrize("name", TABLE)

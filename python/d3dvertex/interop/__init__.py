@@ -1,12 +1,12 @@
 """Layouts in the terms of other graphics APIs.
 
 Every module has `describe(layout, inputs=None)`, which gives that API's own description or raises
-`UnsupportedLayout`, and `nearest(layout)`, which gives a layout that `describe` accepts.
-No renderer is imported until a function needs it.
+`UnsupportedLayout`, and `nearest(layout)`, which gives a layout that `describe` accepts. Both also take a
+list of layouts, one for each buffer of a draw. No renderer is imported until a function needs it.
 """
 
 from . import d3d9, d3d11, d3d12, moderngl, opengl, panda3d, vulkan, wgpu
-from ._renderer import ShaderInput, UnsupportedLayout
+from ._description import ShaderInput, UnsupportedLayout
 
 __all__ = [
     "ShaderInput",

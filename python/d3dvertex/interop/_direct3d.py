@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from .._core import Element, Format, Layout
-from ._renderer import ByName, ShaderInput, UnsupportedLayout
+from ._description import ShaderInput, UnsupportedLayout
+from ._renderer import ByName
 
 
 def split_semantic(binding: str) -> tuple[str, int]:
@@ -20,9 +21,9 @@ def split_semantic(binding: str) -> tuple[str, int]:
 class Direct3D(ByName[int]):
     """The rules common to Direct3D 9, 11 and 12."""
 
-    def default_bindings(self, layout: Layout, elements: list[Element]) -> list[str]:
+    def default_names(self, layout: Layout) -> dict[str, str]:
         """Each element's own semantic, followed by its index unless that is 0."""
-        return [f"{element.semantic}{element.index or ''}" for element in elements]
+        return {element.name: f"{element.semantic}{element.index or ''}" for element in layout}
 
     def binding_key(self, binding: str) -> object:
         """Semantics ignore case, and index 0 may be left out."""
@@ -34,13 +35,16 @@ class Direct3D(ByName[int]):
         return min(4, format.size)
 
 
-def rebound(layout: Layout, items: Iterable[ShaderInput[str]]) -> Layout:
-    """The layout with each input's element under the semantic that it is bound to."""
-    elements = []
+def rebound(layouts: Sequence[Layout], items: Sequence[ShaderInput[str]]) -> list[Layout]:
+    """The layouts with each input's element under the semantic that it is bound to."""
+    elements: list[list[Element]] = [[] for _ in layouts]
     for item in items:
         semantic, index = split_semantic(item.binding)
-        elements.append(
-            Element(semantic, item.element.format, index, item.element.offset, item.element.method)
-        )
-    step_rate = layout.step_rate if layout.per_instance else 0  # CreateInputLayout insists
-    return layout.replace(elements=elements, stride=layout.stride, step_rate=step_rate)
+        stored = item.element
+        elements[item.stream].append(Element(semantic, stored.format, index, stored.offset, stored.method))
+    # CreateInputLayout insists that per-vertex data has a step rate of 0.
+    return [
+        layout.replace(elements=own, stride=layout.stride, step_rate=layout.step_rate * layout.per_instance)
+        for layout, own in zip(layouts, elements, strict=True)
+        if own
+    ]

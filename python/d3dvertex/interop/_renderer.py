@@ -2,74 +2,53 @@
 
 from __future__ import annotations
 
+import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, TypeVar, overload
 
-from .._core import Element, Format, Layout, Vertex
+from .._core import Element, Format, Layout
 from .._native import identifiers
+from .._streams import _changed
+from ._description import (
+    Binding,
+    Inputs,
+    LayoutLike,
+    Layouts,
+    Pick,
+    ShaderInput,
+    UnsupportedLayout,
+    as_layouts,
+    is_several,
+    pick,
+)
 from ._formats import Scalar, scalar, substitutes, unit
 
-Binding = TypeVar("Binding", int, str)
 Code = TypeVar("Code")
-
-LayoutLike: TypeAlias = Layout | type[Vertex]
-Inputs: TypeAlias = Mapping[str, Binding] | Iterable[str] | None
 
 # The largest stride in Direct3D 11, and the largest that OpenGL, Vulkan and WebGPU guarantee.
 MAX_STRIDE = 2048
-
-
-class UnsupportedLayout(ValueError):
-    """A renderer cannot take a layout. `nearest` is one to convert to, or None if converting cannot help."""
-
-    def __init__(self, message: str, nearest: Layout | None = None) -> None:
-        super().__init__(message)
-        self.nearest = nearest
-
-
-@dataclass(frozen=True)
-class ShaderInput(Generic[Binding]):
-    """How a vertex shader receives one element."""
-
-    element: Element
-    binding: Binding
-    """The input's location, or its name or semantic."""
-    scalar: Scalar
-    """The component type that the shader must declare."""
-    bgra: bool
-    """Whether the shader must read the input as `.bgra`."""
-
-
-@dataclass(frozen=True)
-class BaseDescription(Generic[Binding]):
-    """What the descriptions for all renderers have in common."""
-
-    inputs: tuple[ShaderInput[Binding], ...]
-
-    @property
-    def bgra(self) -> tuple[str, ...]:
-        """The names of the elements that the shader must read as `.bgra`."""
-        return tuple(item.element.name for item in self.inputs if item.bgra)
-
-
-def as_layout(layout: LayoutLike) -> Layout:
-    """The layout itself, or that of a vertex class."""
-    found = getattr(layout, "layout", None) if isinstance(layout, type) else layout
-    if not isinstance(found, Layout):
-        raise TypeError(
-            f"expected a Layout or a vertex class such as D3DLVERTEX, got {type(layout).__name__}"
-        )
-    return found
 
 
 def _round_up(value: int, multiple: int) -> int:
     return -(-value // multiple) * multiple
 
 
-def _changed(element: Element, format: Format, offset: int) -> Element:
-    return Element(element.semantic, format, element.index, offset, element.method)
+def _plain(element: Element, format: Format) -> Element:
+    """The element in that format, with no scale, bias or encoding."""
+    return Element(element.semantic, format, element.index, element.offset, element.method)
+
+
+def _is_plain(element: Element) -> bool:
+    return element == _plain(element, element.format)
+
+
+@dataclass
+class _Stream(Generic[Binding]):
+    whole: Layout
+    used: Layout  # just the elements that the shader reads
+    bindings: list[Binding]  # one for each of those
 
 
 class Renderer(ABC, Generic[Binding, Code]):
@@ -80,15 +59,15 @@ class Renderer(ABC, Generic[Binding, Code]):
     max_inputs: int | None = None  # None where the device decides
     takes_overlaps = True
     step_rates: Container[int] = range(2**32)
-    slots: Container[int] = range(2**32)
+    slots: Container[int] | None = None  # None where buffers go by their order
 
     @abstractmethod
     def translate(self, format: Format, binding: Binding) -> Code | None:
         """The API's name for the format, or None if it has none that reads the right values."""
 
     @abstractmethod
-    def default_bindings(self, layout: Layout, elements: list[Element]) -> list[Binding]:
-        """The bindings of `elements` when the caller gives none."""
+    def bind(self, layouts: list[Layout], picks: list[Pick]) -> list[Binding]:
+        """Each pick's own binding, or else its default."""
 
     @abstractmethod
     def check_binding(self, binding: Binding) -> None:
@@ -111,67 +90,111 @@ class Renderer(ABC, Generic[Binding, Code]):
         return False
 
     def resolve(
-        self, layout: LayoutLike, inputs: Inputs[Binding]
-    ) -> tuple[Layout, tuple[ShaderInput[Binding], ...], list[Code]]:
-        """The layout cut down to `inputs`, its shader inputs and their formats; raises if it is unusable."""
-        chosen, bindings = self._choose(as_layout(layout), inputs)
-        if problems := list(self._problems(chosen, bindings)):
+        self, layout: Layouts, inputs: Inputs[Binding]
+    ) -> tuple[tuple[Layout, ...], tuple[ShaderInput[Binding], ...], list[Code]]:
+        """The layouts cut down to `inputs`, the shader's inputs and their formats; raises if unusable."""
+        layouts = as_layouts(layout)
+        items, streams = self._choose(layouts, inputs)
+        slots = self._slots(layouts)
+        problems = [
+            problem + (f" in layout {i}" if len(streams) > 1 else "")
+            for i, stream in enumerate(streams)
+            for problem in self._problems(stream.used, stream.bindings)
+        ]
+        if problems:
+            offered = [self._nearest(stream) for stream in streams]
             raise UnsupportedLayout(
                 f"{self.name} cannot take {'; '.join(problems)}. Convert to this error's `nearest` layout.",
-                self._nearest(chosen, bindings),
+                offered if is_several(layout) else offered[0],
             )
-        items: list[ShaderInput[Binding]] = [
-            ShaderInput(e, bindings[e.name], self.scalar(e.format), self.swaps_red_and_blue(e.format))
-            for e in map(chosen.__getitem__, bindings)
-        ]
+        used = tuple(stream.used.replace(slot=slot) for stream, slot in zip(streams, slots, strict=True))
         codes = [self.translate(item.element.format, item.binding) for item in items]
-        return chosen, tuple(items), [code for code in codes if code is not None]
+        return used, tuple(items), [code for code in codes if code is not None]
 
-    def nearest(self, layout: LayoutLike, inputs: Inputs[Binding]) -> Layout:
-        """The layout itself if the renderer takes it; otherwise one that holds just `inputs`."""
-        whole = as_layout(layout)
-        chosen, bindings = self._choose(whole, inputs)
-        return self._nearest(chosen, bindings) if any(self._problems(chosen, bindings)) else whole
+    @overload
+    def nearest(
+        self, layout: LayoutLike, inputs: Inputs[Binding] = None, *, decode: bool = False
+    ) -> Layout: ...
+    @overload
+    def nearest(
+        self, layout: Sequence[LayoutLike], inputs: Inputs[Binding] = None, *, decode: bool = False
+    ) -> list[Layout]: ...
+    def nearest(
+        self, layout: Layouts, inputs: Inputs[Binding] = None, *, decode: bool = False
+    ) -> Layout | list[Layout]:
+        """The closest layout that `describe` takes, ready for `convert`; a list for a list.
 
-    def _choose(self, layout: Layout, inputs: Inputs[Binding]) -> tuple[Layout, dict[str, Binding]]:
+        That is the layout itself, or else one that holds just `inputs`. An element with a scale, bias or
+        encoding becomes plain floats if its format is refused, and always with `decode`.
+        """
+        _, streams = self._choose(as_layouts(layout), inputs)
+        offered = [self._nearest(stream, decode) for stream in streams]
+        return offered if is_several(layout) else offered[0]
+
+    def _choose(
+        self, layouts: list[Layout], inputs: Inputs[Binding]
+    ) -> tuple[list[ShaderInput[Binding]], list[_Stream[Binding]]]:
         """Applies `inputs`, and raises for whatever no conversion can mend."""
-        if isinstance(inputs, str):
-            raise TypeError(f"inputs is a list or a dict of element names; write [{inputs!r}]")
-        elements = list(layout) if inputs is None else [layout[name] for name in inputs]
-        given = (
-            list(inputs.values()) if isinstance(inputs, Mapping) else self.default_bindings(layout, elements)
-        )
-        bindings = {element.name: binding for element, binding in zip(elements, given, strict=True)}
-        for binding in given:
-            self.check_binding(binding)
-        if len(bindings) < len(elements):
-            raise ValueError(f"inputs names an element twice: {[element.name for element in elements]}")
+        picks = pick(layouts, inputs)
+        items: list[ShaderInput[Binding]] = [
+            ShaderInput(e, binding, self.scalar(e.format), self.swaps_red_and_blue(e.format), stream)
+            for (stream, e, _), binding in zip(picks, self.bind(layouts, picks), strict=True)
+        ]
+        self._check_inputs(items, several=len(layouts) > 1)
+        streams: list[_Stream[Binding]] = []
+        for i, layout in enumerate(layouts):
+            bindings = {item.element.name: item.binding for item in items if item.stream == i}
+            kept = [element for element in layout if element.name in bindings]
+            if kept and layout.per_instance and layout.step_rate not in self.step_rates:
+                raise UnsupportedLayout(
+                    f"{self.name} cannot take an instance step rate of {layout.step_rate}"
+                )
+            used = layout.replace(elements=kept, stride=layout.stride)
+            streams.append(_Stream(layout, used, [bindings[element.name] for element in kept]))
+        return items, streams
+
+    def _check_inputs(self, items: list[ShaderInput[Binding]], several: bool) -> None:
+        names = [item.element.name + (f" of layout {item.stream}" if several else "") for item in items]
+        for item in items:
+            self.check_binding(item.binding)
+        if len(set(names)) < len(names):
+            raise ValueError(f"inputs names an element twice: {names}")
         owners: dict[object, str] = {}
-        for name, binding in bindings.items():
-            if (owner := owners.setdefault(self.binding_key(binding), name)) != name:
-                raise UnsupportedLayout(f"{owner} and {name} are both bound to {binding!r}; change `inputs`")
-        if self.max_inputs is not None and len(elements) > self.max_inputs:
+        for name, item in zip(names, items, strict=True):
+            if (owner := owners.setdefault(self.binding_key(item.binding), name)) != name:
+                raise UnsupportedLayout(
+                    f"{owner} and {name} are both bound to {item.binding!r}; change `inputs`"
+                )
+        if self.max_inputs is not None and len(items) > self.max_inputs:
             raise UnsupportedLayout(
-                f"{self.name} takes {self.max_inputs} elements, not {len(elements)}; choose fewer `inputs`"
+                f"{self.name} takes {self.max_inputs} elements, not {len(items)}; choose fewer `inputs`"
             )
-        if not elements:
+        if not items:
             raise UnsupportedLayout(f"{self.name} needs at least one element")
-        if layout.per_instance and layout.step_rate not in self.step_rates:
-            raise UnsupportedLayout(f"{self.name} cannot take an instance step rate of {layout.step_rate}")
-        if layout.slot not in self.slots:
-            raise UnsupportedLayout(f"{self.name} has no slot {layout.slot}")
-        kept = [element for element in layout if element.name in bindings]
-        return layout.replace(elements=kept, stride=layout.stride), bindings
+
+    def _slots(self, layouts: list[Layout]) -> list[int]:
+        """The layouts' own slots, or their positions if none names one."""
+        slots = [layout.slot for layout in layouts]
+        if self.slots is None or not any(slots):
+            slots = list(range(len(layouts)))
+        for slot in slots:
+            if slots.count(slot) > 1:
+                raise UnsupportedLayout(f"two layouts are in slot {slot}; move one with `replace(slot=...)`")
+            if self.slots is not None and slot not in self.slots:
+                raise UnsupportedLayout(f"{self.name} has no slot {slot}")
+        return slots
 
     def _stride_multiple(self, elements: Iterable[Element]) -> int:
         return max(self.stride_multiple, *(self.alignment(element.format) for element in elements))
 
-    def _problems(self, layout: Layout, bindings: dict[str, Binding]) -> Iterator[str]:
+    def _problems(self, layout: Layout, bindings: list[Binding]) -> Iterator[str]:
+        if not bindings:
+            return
         if layout.byteorder == "big":
             yield "big-endian data"
-        for element in layout:
+        for element, binding in zip(layout, bindings, strict=True):
             alignment = self.alignment(element.format)
-            if self.translate(element.format, bindings[element.name]) is None:
+            if self.translate(element.format, binding) is None:
                 yield f"{element.name} as {element.format.name}"
             elif element.offset % alignment:
                 yield f"{element.name} at offset {element.offset}, which is not a multiple of {alignment}"
@@ -182,24 +205,31 @@ class Renderer(ABC, Generic[Binding, Code]):
         if layout.stride > MAX_STRIDE:
             yield f"a stride of {layout.stride}, which is over {MAX_STRIDE}"
 
-    def _substitute(self, element: Element, binding: Binding) -> Element:
-        for format in (element.format, *substitutes(element.format)):
+    def _substitute(self, element: Element, binding: Binding, decode: bool) -> Element:
+        if not _is_plain(element) and (decode or self.translate(element.format, binding) is None):
+            element = _plain(element, Format(f"FLOAT{element.components}"))
+        if self.translate(element.format, binding) is not None:
+            return element
+        for format in substitutes(element.format):
             if self.translate(format, binding) is not None:
-                return _changed(element, format, element.offset)
+                return _plain(element, format)
         raise UnsupportedLayout(f"{self.name} has no format for {element.name}")
 
-    def _nearest(self, layout: Layout, bindings: dict[str, Binding]) -> Layout:
-        elements = [self._substitute(element, bindings[element.name]) for element in layout]
+    def _nearest(self, stream: _Stream[Binding], decode: bool = False) -> Layout:
+        layout, bindings = stream.used, stream.bindings
+        elements = [self._substitute(e, binding, decode) for e, binding in zip(layout, bindings, strict=True)]
+        if elements == list(layout) and not any(self._problems(layout, bindings)):
+            return stream.whole
         multiple = self._stride_multiple(elements)
         stride = _round_up(layout.stride, multiple)
         # Keep the offsets where that works. Overlapping elements are parted, lest one overwrite another.
-        if not layout.overlaps and all(e.format.size == layout[e.name].format.size for e in elements):
+        if not layout.overlaps and [e.format.size for e in elements] == [e.format.size for e in layout]:
             in_place = layout.replace(elements=elements, stride=stride, byteorder="little")
             if not any(self._problems(in_place, bindings)):
                 return in_place
         end = 0
         for i, element in enumerate(elements):
-            elements[i] = _changed(element, element.format, _round_up(end, self.alignment(element.format)))
+            elements[i] = _changed(element, offset=_round_up(end, self.alignment(element.format)))
             end = elements[i].offset + element.format.size
         stride = _round_up(end, multiple)
         if stride > MAX_STRIDE:
@@ -213,9 +243,11 @@ class Renderer(ABC, Generic[Binding, Code]):
 class ByLocation(Renderer[int, Code]):
     """An API whose shader inputs are numbered."""
 
-    def default_bindings(self, layout: Layout, elements: list[Element]) -> list[int]:
-        """Locations count up from 0."""
-        return list(range(len(elements)))
+    def bind(self, layouts: list[Layout], picks: list[Pick]) -> list[int]:
+        """Locations count up from 0 through all the layouts, passing over those that the caller gave."""
+        given = [found.binding for found in picks]
+        free = (location for location in itertools.count() if location not in given)
+        return [next(free) if binding is None else binding for binding in given]
 
     def check_binding(self, binding: int) -> None:
         """A location is an unsigned 32-bit number."""
@@ -228,10 +260,14 @@ class ByLocation(Renderer[int, Code]):
 class ByName(Renderer[str, Code]):
     """An API whose shader inputs are named."""
 
-    def default_bindings(self, layout: Layout, elements: list[Element]) -> list[str]:
-        """The element names, made into identifiers."""
-        names = identifiers(layout)
-        return [names[element.name] for element in elements]
+    def default_names(self, layout: Layout) -> dict[str, str]:
+        """Maps each element's name to its input's: the same, made into an identifier."""
+        return identifiers(layout)
+
+    def bind(self, layouts: list[Layout], picks: list[Pick]) -> list[str]:
+        """Each layout names its own elements."""
+        names = [self.default_names(layout) for layout in layouts]
+        return [names[i][element.name] if binding is None else binding for i, element, binding in picks]
 
     def check_binding(self, binding: str) -> None:
         """A name is a string."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import ctypes
 from dataclasses import dataclass
 
-from .._core import Format, Layout
+from .._core import Format
+from ._description import BaseDescription, Inputs, Layouts
 from ._direct3d import Direct3D, rebound
 from ._formats import Scalar, scalar, stored_kind
-from ._renderer import BaseDescription, Inputs, LayoutLike
 
 __all__ = ["D3D11_INPUT_ELEMENT_DESC", "Description", "describe", "nearest"]
 
@@ -44,23 +44,23 @@ class _Direct3D11(Direct3D):
 
 @dataclass(frozen=True)
 class Description(BaseDescription[str]):
-    """The elements for `CreateInputLayout`, which own their semantic names, and the buffer's stride."""
+    """The elements for `CreateInputLayout`, which own their semantic names."""
 
     elements: ctypes.Array[D3D11_INPUT_ELEMENT_DESC]
-    stride: int
 
 
-def describe(layout: LayoutLike, inputs: Inputs[str] = None) -> Description:
-    """Describes the layout to Direct3D 11, or raises `UnsupportedLayout`.
+def describe(layout: Layouts, inputs: Inputs[str] = None) -> Description:
+    """Describes one layout or a list to Direct3D 11, or raises `UnsupportedLayout`.
 
     `inputs` lists the elements to declare, or maps them to HLSL semantics such as "TEXCOORD3".
     """
-    chosen, items, _ = _Direct3D11().resolve(layout, inputs)
-    rows = rebound(chosen, items).to_input_elements()
-    elements = [D3D11_INPUT_ELEMENT_DESC(name.encode(), *rest) for name, *rest in rows]
-    return Description(items, (D3D11_INPUT_ELEMENT_DESC * len(elements))(*elements), chosen.stride)
+    layouts, items, _ = _Direct3D11().resolve(layout, inputs)
+    elements = [
+        D3D11_INPUT_ELEMENT_DESC(name.encode(), *rest)
+        for stream in rebound(layouts, items)
+        for name, *rest in stream.to_input_elements()
+    ]
+    return Description(layouts, items, (D3D11_INPUT_ELEMENT_DESC * len(elements))(*elements))
 
 
-def nearest(layout: LayoutLike, inputs: Inputs[str] = None) -> Layout:
-    """The layout closest to `layout` that Direct3D 11 and 12 take, ready for `convert`."""
-    return _Direct3D11().nearest(layout, inputs)
+nearest = _Direct3D11().nearest

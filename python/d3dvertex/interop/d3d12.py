@@ -6,7 +6,7 @@ import ctypes
 from dataclasses import dataclass
 
 from . import d3d11
-from ._renderer import Inputs, LayoutLike
+from ._description import Inputs, Layouts
 from .d3d11 import nearest
 
 __all__ = ["D3D12_INPUT_ELEMENT_DESC", "D3D12_INPUT_LAYOUT_DESC", "Description", "describe", "nearest"]
@@ -30,8 +30,8 @@ class Description(d3d11.Description):
     input_layout: D3D12_INPUT_LAYOUT_DESC
 
 
-def describe(layout: LayoutLike, inputs: Inputs[str] = None) -> Description:
-    """Describes the layout to Direct3D 12, or raises `UnsupportedLayout`. `inputs` is as in Direct3D 11."""
+def describe(layout: Layouts, inputs: Inputs[str] = None) -> Description:
+    """Describes one layout or a list to Direct3D 12, as `d3d11.describe` does."""
     base = d3d11.describe(layout, inputs)
     input_layout = D3D12_INPUT_LAYOUT_DESC(base.elements, len(base.elements))
-    return Description(base.inputs, base.elements, base.stride, input_layout)
+    return Description(base.layouts, base.inputs, base.elements, input_layout)

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 from dataclasses import dataclass
 
 from .._core import Element, Format, Layout
+from ._description import BaseDescription, Inputs, Layouts, UnsupportedLayout
 from ._direct3d import Direct3D, rebound, split_semantic
 from ._formats import Scalar
-from ._renderer import BaseDescription, Inputs, LayoutLike, UnsupportedLayout
 
 __all__ = ["D3DVERTEXELEMENT9", "Description", "describe", "nearest"]
 
+_D3DSTREAMSOURCE_INDEXEDDATA = 1 << 30
 _D3DSTREAMSOURCE_INSTANCEDATA = 2 << 30
+_COUNTS = range(1, 1 << 30)
 
 
 class D3DVERTEXELEMENT9(ctypes.Structure):
@@ -27,7 +30,7 @@ class D3DVERTEXELEMENT9(ctypes.Structure):
 class _Direct3D9(Direct3D):
     name = "Direct3D 9"
     takes_overlaps = False  # sharing an offset is an optional capability
-    step_rates = range(1, 2**30)
+    step_rates = _COUNTS
     slots = range(16)
     max_inputs = 64
 
@@ -52,24 +55,46 @@ class Description(BaseDescription[str]):
     """The arguments of `CreateVertexDeclaration`, `SetStreamSource` and `SetStreamSourceFreq`."""
 
     elements: ctypes.Array[D3DVERTEXELEMENT9]
-    """In order of offset, and ending with D3DDECL_END."""
-    stride: int
-    frequency: int
-    """The stream's frequency setting: 1, or D3DSTREAMSOURCE_INSTANCEDATA with the step rate."""
+    """In order of stream and offset, and ending with D3DDECL_END."""
+
+    def frequencies(self, instances: int) -> tuple[int, ...]:
+        """Each layout's `SetStreamSourceFreq` setting, for drawing that many instances."""
+        if operator.index(instances) not in _COUNTS:
+            raise ValueError(f"Direct3D 9 draws 1 to {_COUNTS[-1]} instances, not {instances}")
+        if not any(map(_feeds_instances, self.layouts)):
+            if instances > 1:
+                raise ValueError("Direct3D 9 draws instances only with an input from a per-instance layout")
+            return (1,) * len(self.layouts)
+        return tuple(
+            _D3DSTREAMSOURCE_INSTANCEDATA | layout.step_rate
+            if _feeds_instances(layout)
+            else _D3DSTREAMSOURCE_INDEXEDDATA | operator.index(instances)
+            for layout in self.layouts
+        )
+
+    @property
+    def frequency(self) -> int:
+        """The setting of the only layout: 1, or D3DSTREAMSOURCE_INSTANCEDATA with the step rate."""
+        return self._only(self.frequencies(1), "frequencies(instances)")
 
 
-def describe(layout: LayoutLike, inputs: Inputs[str] = None) -> Description:
-    """Describes the layout to Direct3D 9, or raises `UnsupportedLayout`.
+def _feeds_instances(layout: Layout) -> bool:
+    return layout.per_instance and len(layout) > 0
+
+
+def describe(layout: Layouts, inputs: Inputs[str] = None) -> Description:
+    """Describes one layout or a list to Direct3D 9, or raises `UnsupportedLayout`.
 
     `inputs` lists the elements to declare, or maps them to usages such as "TEXCOORD3".
     """
-    chosen, items, _ = _Direct3D9().resolve(layout, inputs)
-    data = rebound(chosen, sorted(items, key=lambda item: item.element.offset)).to_declaration()
-    frequency = _D3DSTREAMSOURCE_INSTANCEDATA | chosen.step_rate if chosen.per_instance else 1
-    elements = (D3DVERTEXELEMENT9 * (len(items) + 1)).from_buffer_copy(data)
-    return Description(items, elements, chosen.stride, frequency)
+    layouts, items, _ = _Direct3D9().resolve(layout, inputs)
+    streams = sorted(rebound(layouts, items), key=lambda stream: stream.slot)
+    instanced = len(layouts) > 1 and any(stream.per_instance for stream in streams)
+    if instanced and (streams[0].slot != 0 or streams[0].per_instance):
+        raise UnsupportedLayout("to draw instances, Direct3D 9 needs per-vertex inputs in slot 0")
+    *others, last = (stream.to_declaration() for stream in streams)
+    data = b"".join(other[: -ctypes.sizeof(D3DVERTEXELEMENT9)] for other in others) + last  # one end marker
+    return Description(layouts, items, (D3DVERTEXELEMENT9 * (len(items) + 1)).from_buffer_copy(data))
 
 
-def nearest(layout: LayoutLike, inputs: Inputs[str] = None) -> Layout:
-    """The layout closest to `layout` that Direct3D 9 takes, ready for `convert`."""
-    return _Direct3D9().nearest(layout, inputs)
+nearest = _Direct3D9().nearest

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._core import Format, Layout
+from .._core import Element, Format, Layout
+from ._description import BaseDescription, Inputs, Layouts
 from ._formats import BGRA8, channel
-from ._renderer import BaseDescription, ByName, Inputs, LayoutLike
+from ._renderer import ByName
 
 __all__ = ["Description", "describe", "nearest"]
 
@@ -34,33 +36,60 @@ class _ModernGL(ByName[str]):
 
 @dataclass(frozen=True)
 class Description(BaseDescription[str]):
-    """A buffer format such as "3f 4x 4f1 4f1 2f", and the attribute names in its order."""
+    """A buffer format for each layout, such as "3f 4x 4f1 4f1 2f"."""
 
-    format: str
-    attributes: tuple[str, ...]
+    formats: tuple[str, ...]
+
+    @property
+    def format(self) -> str:
+        """The format of the only layout."""
+        return self._only(self.formats, "formats")
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """The attribute names, in the order of the formats."""
+        return tuple(name for stream in range(len(self.layouts)) for name in self._names(stream))
+
+    def contents(self, buffers: Sequence[Any]) -> list[tuple[Any, ...]]:
+        """The content list of `Context.vertex_array`, given a buffer for each layout."""
+        self._check_buffers(buffers)
+        return [(buffers[i], format, *self._names(i)) for i, format in enumerate(self.formats) if format]
 
     def content(self, buffer: Any) -> tuple[Any, ...]:
-        """One item of the content list of `Context.vertex_array`."""
-        return (buffer, self.format, *self.attributes)
+        """The only layout's item of the content list."""
+        return (buffer, self._only(self.formats, "contents(buffers)"), *self.attributes)
+
+    def _names(self, stream: int) -> list[str]:
+        items = sorted(self.inputs, key=lambda item: item.element.offset)
+        return [item.binding for item in items if item.stream == stream]
 
 
-def describe(layout: LayoutLike, inputs: Inputs[str] = None) -> Description:
-    """Describes the layout to moderngl, or raises `UnsupportedLayout`.
+def _format(layout: Layout, codes: list[tuple[Element, str]]) -> str:
+    if not codes:
+        return ""
+    parts, end = [], 0
+    for element, code in sorted(codes, key=lambda pair: pair[0].offset):
+        parts += [f"{element.offset - end}x", code]
+        end = element.offset + element.format.size
+    parts.append(f"{layout.stride - end}x")
+    suffix = _STEP_RATES[layout.step_rate] if layout.per_instance else ""
+    return " ".join(part for part in parts if part != "0x") + suffix
+
+
+def describe(layout: Layouts, inputs: Inputs[str] = None) -> Description:
+    """Describes one layout or a list to moderngl, or raises `UnsupportedLayout`.
 
     `inputs` lists the elements that the shader reads, or maps them to its attribute names.
     The others become padding.
     """
-    chosen, items, codes = _ModernGL().resolve(layout, inputs)
-    parts, attributes, end = [], [], 0
-    for item, code in sorted(zip(items, codes, strict=True), key=lambda pair: pair[0].element.offset):
-        parts += [f"{item.element.offset - end}x", code]
-        attributes.append(item.binding)
-        end = item.element.offset + item.element.format.size
-    parts.append(f"{chosen.stride - end}x")
-    suffix = _STEP_RATES[chosen.step_rate] if chosen.per_instance else ""
-    return Description(items, " ".join(part for part in parts if part != "0x") + suffix, tuple(attributes))
+    layouts, items, codes = _ModernGL().resolve(layout, inputs)
+    formats = tuple(
+        _format(
+            used, [(item.element, code) for item, code in zip(items, codes, strict=True) if item.stream == i]
+        )
+        for i, used in enumerate(layouts)
+    )
+    return Description(layouts, items, formats)
 
 
-def nearest(layout: LayoutLike, inputs: Inputs[str] = None) -> Layout:
-    """The layout closest to `layout` that moderngl takes, ready for `convert`."""
-    return _ModernGL().nearest(layout, inputs)
+nearest = _ModernGL().nearest

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._core import Format, Layout, VertexArray
 from .._native import as_parameter
+from ._description import BaseDescription, Inputs, Layouts
 from ._formats import Scalar, channel
-from ._renderer import BaseDescription, ByLocation, Inputs, LayoutLike
+from ._renderer import ByLocation
 
 __all__ = ["Attribute", "Description", "buffer_data", "describe", "nearest"]
 
@@ -32,7 +34,7 @@ _PACKED = {
     "D3DCOLOR": (_GL_BGRA, _UNSIGNED[8]),
     "R10G10B10A2_UNORM": (4, 0x8368),  # GL_UNSIGNED_INT_2_10_10_10_REV
     "R10G10B10A2_UINT": (4, 0x8368),
-    "XMDECN4": (4, 0x8D9F),  # GL_INT_2_10_10_10_REV
+    "R10G10B10A2_SNORM": (4, 0x8D9F),  # GL_INT_2_10_10_10_REV
     "XMDEC4": (4, 0x8D9F),
     "R11G11B10_FLOAT": (3, 0x8C3B),  # GL_UNSIGNED_INT_10F_11F_11F_REV
 }
@@ -67,13 +69,22 @@ class Attribute(NamedTuple):
 
 @dataclass(frozen=True)
 class Description(BaseDescription[int]):
-    """The attribute pointers of one vertex buffer."""
+    """An attribute pointer for each of `inputs`."""
 
     attributes: tuple[Attribute, ...]
 
-    def apply(self, gl: Any) -> None:
-        """Points the bound vertex array at the bound GL_ARRAY_BUFFER. `gl` is `OpenGL.GL` or `pyglet.gl`."""
-        for a in self.attributes:
+    def apply(self, gl: Any, buffers: Sequence[int] | None = None) -> None:
+        """Points the bound vertex array at `buffers`, a name for each layout.
+
+        One layout may use the bound GL_ARRAY_BUFFER instead. `gl` is `OpenGL.GL` or `pyglet.gl`.
+        """
+        if buffers is None:
+            self._only(self.layouts, "apply(gl, buffers)")
+        else:
+            self._check_buffers(buffers)
+        for item, a in zip(self.inputs, self.attributes, strict=True):
+            if buffers is not None:
+                gl.glBindBuffer(_GL_ARRAY_BUFFER, buffers[item.stream])
             offset = ctypes.c_void_p(a.offset)
             if a.integer:
                 gl.glVertexAttribIPointer(a.location, a.size, a.type, a.stride, offset)
@@ -83,32 +94,33 @@ class Description(BaseDescription[int]):
             gl.glEnableVertexAttribArray(a.location)
 
 
-def describe(layout: LayoutLike, inputs: Inputs[int] = None) -> Description:
-    """Describes the layout to OpenGL, or raises `UnsupportedLayout`.
+def _divisor(layout: Layout) -> int:
+    return (layout.step_rate or _NEVER_ADVANCE) if layout.per_instance else 0
+
+
+def describe(layout: Layouts, inputs: Inputs[int] = None) -> Description:
+    """Describes one layout or a list to OpenGL, or raises `UnsupportedLayout`.
 
     `inputs` lists the elements at locations 0, 1, 2..., or maps elements to locations.
     """
-    chosen, items, codes = _OpenGL().resolve(layout, inputs)
-    divisor = (chosen.step_rate or _NEVER_ADVANCE) if chosen.per_instance else 0
+    layouts, items, codes = _OpenGL().resolve(layout, inputs)
     attributes = tuple(
         Attribute(
             location=item.binding,
             size=size,
             type=type,
             normalized=item.element.format.kind in ("unorm", "snorm"),
-            stride=chosen.stride,
+            stride=layouts[item.stream].stride,
             offset=item.element.offset,
             integer=item.scalar != "float",
-            divisor=divisor,
+            divisor=_divisor(layouts[item.stream]),
         )
         for item, (size, type) in zip(items, codes, strict=True)
     )
-    return Description(items, attributes)
+    return Description(layouts, items, attributes)
 
 
-def nearest(layout: LayoutLike, inputs: Inputs[int] = None) -> Layout:
-    """The layout closest to `layout` that OpenGL takes, ready for `convert`."""
-    return _OpenGL().nearest(layout, inputs)
+nearest = _OpenGL().nearest
 
 
 def buffer_data(gl: Any, array: VertexArray, usage: int = _GL_STATIC_DRAW) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .._core import Element, Format, Layout, VertexArray
+from .._core import Format, Layout, VertexArray
+from ._description import BaseDescription, Inputs, Layouts, UnsupportedLayout, is_several
 from ._formats import BGRA8, channel
-from ._renderer import BaseDescription, ByName, Inputs, LayoutLike
+from ._renderer import ByName
 
 __all__ = ["Description", "describe", "nearest", "vertex_data"]
 
@@ -33,13 +35,13 @@ class _Panda3D(ByName[_Column]):
     takes_overlaps = False
     step_rates = range(1, 2**16)
 
-    def default_bindings(self, layout: Layout, elements: list[Element]) -> list[str]:
-        names = super().default_bindings(layout, elements)
-        for i, element in enumerate(elements):
+    def default_names(self, layout: Layout) -> dict[str, str]:
+        names = super().default_names(layout)
+        for element in layout:
             if element.name == "position":
-                names[i] = "vertex"
+                names[element.name] = "vertex"
             elif element.index and element.semantic.lower() in ("texcoord", "tangent", "binormal"):
-                names[i] = f"{element.semantic.lower()}.{element.index}"
+                names[element.name] = f"{element.semantic.lower()}.{element.index}"
         return names
 
     def translate(self, format: Format, binding: str) -> _Column | None:
@@ -62,40 +64,57 @@ class _Panda3D(ByName[_Column]):
 
 @dataclass(frozen=True)
 class Description(BaseDescription[str]):
-    """A registered `GeomVertexFormat` with one array."""
+    """A registered `GeomVertexFormat`, with an array for each layout that has an input."""
 
     format: Any
 
 
-def describe(layout: LayoutLike, inputs: Inputs[str] = None) -> Description:
-    """Describes the layout to Panda3D, or raises `UnsupportedLayout`.
+def describe(layout: Layouts, inputs: Inputs[str] = None) -> Description:
+    """Describes one layout or a list to Panda3D, or raises `UnsupportedLayout`.
 
     `inputs` lists the elements to make columns of, or maps them to column names. By default the position
     is "vertex", TEXCOORD1 is "texcoord.1", and other elements keep their names.
     """
     from panda3d import core
 
-    chosen, items, columns = _Panda3D().resolve(layout, inputs)
-    array = core.GeomVertexArrayFormat()
+    layouts, items, columns = _Panda3D().resolve(layout, inputs)
+    used = {i: layout for i, layout in enumerate(layouts) if len(layout)}
+    if used[min(used)].per_instance and not all(layout.per_instance for layout in used.values()):
+        raise UnsupportedLayout(
+            "Panda3D counts the vertices of its first array; list a per-vertex layout first"
+        )
+    arrays = {i: core.GeomVertexArrayFormat() for i in used}
     for item, column in zip(items, columns, strict=True):
         numeric_type, contents = getattr(core.Geom, column.numeric_type), getattr(core.Geom, column.contents)
         name = core.InternalName.make(item.binding)
         # Without an alignment of 1, Panda3D moves the column to the next multiple of 4.
-        array.add_column(name, column.components, numeric_type, contents, item.element.offset, 1)
-    array.set_stride(chosen.stride)
-    array.set_divisor(chosen.step_rate if chosen.per_instance else 0)
-    return Description(items, core.GeomVertexFormat.register_format(array))
+        arrays[item.stream].add_column(
+            name, column.components, numeric_type, contents, item.element.offset, 1
+        )
+    format = core.GeomVertexFormat()
+    for i, array in arrays.items():
+        array.set_stride(used[i].stride)
+        array.set_divisor(used[i].step_rate if used[i].per_instance else 0)
+        format.add_array(array)
+    return Description(layouts, items, core.GeomVertexFormat.register_format(format))
 
 
-def nearest(layout: LayoutLike, inputs: Inputs[str] = None) -> Layout:
-    """The layout closest to `layout` that Panda3D takes, ready for `convert`."""
-    return _Panda3D().nearest(layout, inputs)
+nearest = _Panda3D().nearest
 
 
-def vertex_data(array: VertexArray, inputs: Inputs[str] = None, *, name: str = "vertices") -> Any:
-    """A `GeomVertexData` that holds a copy of the array's bytes. `inputs` is as in `describe`."""
+def vertex_data(
+    array: VertexArray | Sequence[VertexArray], inputs: Inputs[str] = None, *, name: str = "vertices"
+) -> Any:
+    """A `GeomVertexData` with a copy of the bytes of one array or a list. `inputs` is as in `describe`."""
     from panda3d import core
 
-    data = core.GeomVertexData(name, describe(array.layout, inputs).format, core.Geom.UH_static)
-    data.modify_array_handle(0).copy_data_from(array.raw)
+    arrays: Any = array if is_several(array) else [array]
+    layouts = [item.layout for item in arrays]
+    description = describe(layouts if is_several(array) else layouts[0], inputs)
+    used = [item for item, layout in zip(arrays, description.layouts, strict=True) if len(layout)]
+    if len(counts := {len(item) for item in used if not item.layout.per_instance}) > 1:
+        raise ValueError(f"the per-vertex arrays differ in length: {sorted(counts)}")
+    data = core.GeomVertexData(name, description.format, core.Geom.UH_static)
+    for i, item in enumerate(used):
+        data.modify_array_handle(i).copy_data_from(item.raw)
     return data

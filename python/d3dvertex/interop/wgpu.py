@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from .._core import Format, Layout
+from .._core import Format
+from ._description import BaseDescription, Inputs, Layouts, UnsupportedLayout
 from ._formats import BGRA8, Scalar, channel, scalar, stored_kind
-from ._renderer import BaseDescription, ByLocation, Inputs, LayoutLike
+from ._renderer import ByLocation
 
 __all__ = ["Description", "describe", "nearest"]
 
@@ -37,27 +38,37 @@ class _Wgpu(ByLocation[str]):
 
 @dataclass(frozen=True)
 class Description(BaseDescription[int]):
-    """`buffer` is one item of `vertex["buffers"]` in `create_render_pipeline`."""
+    """`buffers` is `vertex["buffers"]` in `create_render_pipeline`, with an item for each layout."""
 
-    buffer: dict[str, Any]
+    buffers: list[dict[str, Any]]
+
+    @property
+    def buffer(self) -> dict[str, Any]:
+        """The item of the only layout."""
+        return self._only(self.buffers, "buffers")
 
 
-def describe(layout: LayoutLike, inputs: Inputs[int] = None) -> Description:
-    """Describes the layout to wgpu, or raises `UnsupportedLayout`.
+def describe(layout: Layouts, inputs: Inputs[int] = None) -> Description:
+    """Describes one layout or a list to wgpu, or raises `UnsupportedLayout`.
 
     `inputs` lists the elements at locations 0, 1, 2..., or maps elements to locations.
     """
-    chosen, items, codes = _Wgpu().resolve(layout, inputs)
-    attributes = [
-        {"format": code, "offset": item.element.offset, "shader_location": item.binding}
-        for item, code in zip(items, codes, strict=True)
+    layouts, items, codes = _Wgpu().resolve(layout, inputs)
+    for i, used in enumerate(layouts[: max(item.stream for item in items)]):
+        if not len(used):  # wgpu 0.33 would feed the later layouts from the wrong buffers
+            raise UnsupportedLayout(f"wgpu needs an input from layout {i}; leave it out, or list it last")
+    buffers: list[dict[str, Any]] = [
+        {
+            "array_stride": used.stride if len(used) else 0,  # the stride of an unread layout is unchecked
+            "step_mode": "instance" if used.per_instance else "vertex",
+            "attributes": [],
+        }
+        for used in layouts
     ]
-    step_mode = "instance" if chosen.per_instance else "vertex"
-    return Description(
-        items, {"array_stride": chosen.stride, "step_mode": step_mode, "attributes": attributes}
-    )
+    for item, code in zip(items, codes, strict=True):
+        attribute = {"format": code, "offset": item.element.offset, "shader_location": item.binding}
+        buffers[item.stream]["attributes"].append(attribute)
+    return Description(layouts, items, buffers)
 
 
-def nearest(layout: LayoutLike, inputs: Inputs[int] = None) -> Layout:
-    """The layout closest to `layout` that wgpu takes, ready for `convert`."""
-    return _Wgpu().nearest(layout, inputs)
+nearest = _Wgpu().nearest

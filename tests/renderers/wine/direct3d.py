@@ -1,4 +1,4 @@
-"""Builds draw7.cpp and draw9.cpp, and runs them in a private Wine prefix on a private X server."""
+"""Builds the programs in this folder, and runs them in a private Wine prefix on a private X server."""
 
 import contextlib
 import os
@@ -10,7 +10,12 @@ from pathlib import Path
 import numpy as np
 from support import need_program
 
-LIBRARIES = {7: ["-lddraw", "-ldxguid"], 9: ["-ld3d9"]}
+LIBRARIES = {
+    "draw7": ["-lddraw", "-ldxguid"],
+    "draw9": ["-ld3d9"],
+    "fetch9": ["-ld3d9", "-ld3dcompiler_47"],
+    "fetch11": ["-ld3d11", "-ld3dcompiler_47"],
+}
 PRIMITIVES = ["triangles", "triangle_strip", "triangle_fan", "lines", "line_strip", "points"]
 SWAP_RED_AND_BLUE = [2, 1, 0, 3]
 
@@ -47,7 +52,8 @@ def wine_prefix(folder):
             "DISPLAY": display,
             "WINEPREFIX": str(prefix),
             "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+            # With actxprxy, each start of the desktop waits ten seconds for a service that it does not need.
+            "WINEDLLOVERRIDES": "actxprxy,mscoree,mshtml,winemenubuilder.exe=",
         }
         try:
             run([server, "-p60"], folder, environment)
@@ -59,10 +65,15 @@ def wine_prefix(folder):
             shutil.rmtree(prefix)
 
 
-def build(version, folder):
-    source = Path(__file__).with_name(f"draw{version}.cpp")
-    flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-static", *LIBRARIES[version]]
-    run([need_program("x86_64-w64-mingw32-g++"), source, "-o", f"draw{version}.exe", *flags], folder)
+def build(program, folder):
+    source = Path(__file__).with_name(f"{program}.cpp")
+    flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-static", *LIBRARIES[program]]
+    run([need_program("x86_64-w64-mingw32-g++"), source, "-o", f"{program}.exe", *flags], folder)
+
+
+def blocks(*parts):
+    """A file for `read_block` in common.hpp."""
+    return b"".join(struct.pack("<I", len(part)) + part for part in parts)
 
 
 def encode(version, scene):
@@ -87,14 +98,13 @@ def encode(version, scene):
         scene.get("background", 0xFF000000),
         *np.ravel(scene.get("transform", np.eye(4))),
     )
-    blocks = [
+    return blocks(
         settings,
         vertices.layout.to_declaration(),
         bytes(vertices),
         np.asarray(scene.get("indices", range(len(vertices))), "<u2").tobytes(),
         texture[..., SWAP_RED_AND_BLUE].tobytes(),
-    ]
-    return b"".join(struct.pack("<I", len(block)) + block for block in blocks)
+    )
 
 
 def draw(version, scenes, size, folder, environment):

@@ -1,34 +1,13 @@
 // Draws scenes with IDirect3DDevice9, which learns the layout only from the declaration's bytes.
-#include <d3d9.h>
-
+#include "device9.hpp"
 #include "scene.hpp"
 
-class Direct3D9 {
+class Direct3D9 : Device9 {
 public:
-    Direct3D9(HWND window, DWORD width, DWORD height) : width(width), height(height) {
-        IDirect3D9* d3d = Direct3DCreate9(D3D_SDK_VERSION);
-        require(d3d != nullptr, "Direct3DCreate9");
-        D3DPRESENT_PARAMETERS present{};
-        present.BackBufferWidth = width;
-        present.BackBufferHeight = height;
-        present.BackBufferFormat = D3DFMT_A8R8G8B8;
-        present.SwapEffect = D3DSWAPEFFECT_DISCARD;
-        present.Windowed = TRUE;
-        present.EnableAutoDepthStencil = TRUE;
-        present.AutoDepthStencilFormat = D3DFMT_D24X8;
-        CHECK(d3d->CreateDevice(D3DADAPTER_DEFAULT, D3DDEVTYPE_HAL, window,
-                                D3DCREATE_HARDWARE_VERTEXPROCESSING, &present, &device));
-        CHECK(device->CreateRenderTarget(width, height, D3DFMT_A8R8G8B8, D3DMULTISAMPLE_NONE, 0, TRUE,
-                                         &target, nullptr));
-        CHECK(device->SetRenderTarget(0, target));
-    }
+    Direct3D9(HWND window, DWORD width, DWORD height) : Device9(window, width, height, D3DFMT_A8R8G8B8) {}
 
     void draw(const Scene& scene) {
-        IDirect3DVertexDeclaration9* declaration;
-        const auto* elements = reinterpret_cast<const D3DVERTEXELEMENT9*>(scene.declaration.data());
-        CHECK(device->CreateVertexDeclaration(elements, &declaration));
-        CHECK(device->SetVertexDeclaration(declaration));
-        declaration->Release();
+        declare(scene.declaration);
         set_states(scene);
         set_texture(scene);
         const size_t n = scene.indices.size();
@@ -76,10 +55,6 @@ private:
         for (auto axis : {D3DSAMP_ADDRESSU, D3DSAMP_ADDRESSV})
             CHECK(device->SetSamplerState(0, axis, scene.clamp ? D3DTADDRESS_CLAMP : D3DTADDRESS_WRAP));
     }
-
-    DWORD width, height;
-    IDirect3DDevice9* device;
-    IDirect3DSurface9* target;
 };
 
 int main(int argc, char** argv) { return draw_scenes<Direct3D9>(argc, argv); }

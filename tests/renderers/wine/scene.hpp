@@ -3,24 +3,7 @@
 // Usage of both: PROGRAM WIDTH HEIGHT SCENE...; each SCENE.pixels gets rows of 0xAARRGGBB words.
 #pragma once
 
-#include <windows.h>
-
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <fstream>
-#include <string>
-#include <vector>
-
-inline void require(bool ok, const char* what, long code = 0) {
-    if (ok) return;
-    std::fprintf(stderr, "%s failed (0x%08lx)\n", what, code);
-    std::exit(1);
-}
-
-inline void check(HRESULT result, const char* what) { require(SUCCEEDED(result), what, result); }
-
-#define CHECK(call) check(call, #call)
+#include "common.hpp"
 
 // `primitive` and `cull` are positions in the tables below.
 struct Settings {
@@ -29,16 +12,6 @@ struct Settings {
     DWORD specular_enable, alpha_blend, depth_test, fog_enable, fog_color, background;
     float transform[16];
 };
-
-template <class T>
-std::vector<T> read_block(std::istream& file) {
-    DWORD bytes = 0;
-    file.read(reinterpret_cast<char*>(&bytes), sizeof bytes);
-    std::vector<T> block(bytes / sizeof(T));
-    file.read(reinterpret_cast<char*>(block.data()), block.size() * sizeof(T));
-    require(file.good(), "reading a scene");
-    return block;
-}
 
 struct Scene : Settings {
     std::vector<BYTE> declaration, vertices;
@@ -64,8 +37,7 @@ struct Scene : Settings {
 
     void save(const void* rows, long pitch, DWORD width, DWORD height) const {
         std::ofstream file(output, std::ios::binary);
-        for (DWORD y = 0; y < height; ++y) file.write(static_cast<const char*>(rows) + y * pitch, 4 * width);
-        require(file.flush().good(), "writing the pixels");
+        write_rows(file, rows, pitch, 4 * width, height);
     }
 };
 
@@ -86,10 +58,7 @@ template <class Renderer>
 int draw_scenes(int argc, char** argv) {
     require(argc > 3, "reading the arguments");
     const DWORD width = std::atoi(argv[1]), height = std::atoi(argv[2]);
-    HWND window =
-        CreateWindowA("static", "", WS_POPUP, 0, 0, width, height, nullptr, nullptr, nullptr, nullptr);
-    require(window != nullptr, "CreateWindow");
-    Renderer renderer(window, width, height);
+    Renderer renderer(make_window(width, height), width, height);
     for (int i = 3; i < argc; ++i) renderer.draw(Scene(argv[i]));
     return 0;
 }
