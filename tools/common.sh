@@ -31,8 +31,7 @@ debian() {
 # What the Python suite needs so that it skips nothing.
 test_packages() {
     debian g++ libegl1 libgl1 libopengl0 libglx-mesa0 libgl1-mesa-dri libvulkan1 libvulkan-dev \
-        mesa-vulkan-drivers glslang-tools wine wine64 libwine-dev g++-mingw-w64-x86-64-posix xvfb xauth \
-        blender python3-numpy
+        mesa-vulkan-drivers glslang-tools wine wine64 libwine-dev g++-mingw-w64-x86-64-posix xvfb xauth
 }
 
 # conda_forge FOLDER ARGUMENT...: makes a new environment.
@@ -55,6 +54,36 @@ use_dev_tools() {
     pip install -q "pip>=25.1"
     pip install -q --group dev
     cp pyproject.toml "$build/venv"
+}
+
+# Puts an up-to-date build of the package, with every extra, beside the tools.
+use_package() {
+    use_dev_tools
+    local stamp=$build/venv/installed
+    [[ -e $stamp && -z $(find cpp python CMakeLists.txt pyproject.toml -newer "$stamp") ]] && return
+    debian g++
+    touch "$scratch/started"
+    SKBUILD_CMAKE_DEFINE=D3DVERTEX_WERROR=ON pip install -q ".[test]"
+    pip install -q "d3dvertex[renderers,bench]" # only adds extras to what was just built
+    mv "$scratch/started" "$stamp"
+}
+
+# The core's object does not depend on the Python, so a cache compiles it once for all of them.
+use_ccache() {
+    debian ccache
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=$build/ccache
+}
+
+# try_command COMMAND...: uses it as the d3dvertex command, on a buffer that `python` writes in this folder.
+try_command() {
+    python -c "import numpy as np, d3dvertex as dv; t = np.arange(500) / 20; \
+n = np.c_[np.cos(t), np.sin(t), 0 * t]; \
+a = dv.VertexArray.from_fields(dv.D3DVERTEX, position=3 * n + t[:, None], normal=n); \
+open('spiral.vb', 'wb').write(a.raw)"
+    "$@" guess spiral.vb | grep POSITION
+    rm -f halves.vb
+    "$@" convert spiral.vb --layout D3DVERTEX --to POSITION:FLOAT16_4 -o halves.vb
+    (($(wc -c <halves.vb) == 4000)) || die "$* wrote the wrong number of bytes"
 }
 
 # cpp_tests NAME CMAKE_OPTION...: builds the C++ tests in build/cpp-NAME and runs them.
@@ -81,6 +110,7 @@ run_steps() {
         [[ $name == -h || $name == --help ]] && exit
         die "there is no step '$name'"
     done
+    # shellcheck disable=SC2048
     for name in ${*:-$all}; do
         echo "=== $name"
         start=$SECONDS

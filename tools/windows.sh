@@ -1,15 +1,21 @@
 # shellcheck shell=bash
-# What the two Windows scripts share: the Windows CPython, and the name of its wheel.
+# What the two Windows scripts share: the Windows CPythons, and the names of their wheels.
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 if [[ ${1-} == -h || ${1-} == --help ]]; then
     usage
     exit
 fi
-version=${WINDOWS_PYTHON:-3.11}
-[[ $version =~ ^3\.[1-9][0-9]$ ]] || die "WINDOWS_PYTHON must be a version such as 3.11; got '$version'"
-digits=${version/./}
-tag=cp$digits-cp$digits-win_amd64
-windows_python=$build/windows-python-$version
+read -ra versions <<<"${WINDOWS_PYTHON:-3.10 3.11 3.13}"
+for version in "${versions[@]}"; do
+    [[ $version =~ ^3\.[1-9][0-9]$ ]] || die "WINDOWS_PYTHON lists versions such as 3.11; got '$version'"
+done
 
-[[ -e $windows_python/python.exe ]] || conda_forge "$windows_python" --platform win-64 "python=$version"
+# use_windows_python VERSION: fetches it if it is missing, and sets $windows_python, $digits and $tag.
+use_windows_python() {
+    digits=${1/./}
+    # shellcheck disable=SC2034
+    tag=cp$digits-cp$digits-win_amd64
+    windows_python=$build/windows-python-$1
+    [[ -e $windows_python/python.exe ]] || conda_forge "$windows_python" --platform win-64 "python=$1"
+}
