@@ -50,13 +50,52 @@ def test_known_fvf_codes(fvf, elements, stride):
 
 
 def test_every_kind_of_fvf_round_trips_without_gaps(rng):
-    blended = [p | last for p in (6, 8, 10, 12, 14) for last in (0, 0x1000, 0x8000) if p | last != 14]
+    blended = [p | last for p in (6, 8, 10, 12, 14) for last in (0, 0x1000, 0x8000)]
     for position, flags, sets in itertools.product([0, 2, 4, 0x4002, *blended], range(16), range(9)):
         fvf = position | flags << 4 | sets << 8 | int(rng.integers(4**sets)) << 16
         layout = Layout.from_fvf(fvf)
         ends = list(itertools.accumulate((e.format.size for e in layout), initial=0))
         assert [*(e.offset for e in layout), layout.stride] == ends, hex(fvf)
         assert layout.to_fvf() == fvf
+
+
+def test_five_weights_are_four_and_a_float_index_as_in_the_runtime():
+    rows = [(0, 0, 2, 0, 0, 0), (0, 12, 3, 0, 1, 0), (0, 28, 0, 0, 2, 0)]  # from Wine's tests of Direct3D 9
+    assert Layout.from_fvf(0xE).to_declaration() == model.declaration(rows)
+    assert Layout.from_declaration(rows).to_fvf() == 0xE
+
+
+def test_0x8008_is_read_as_d3dx_reads_it():
+    rows = [(0, 0, 2, 0, 0, 0), (0, 12, 0, 0, 1, 0), (0, 16, 4, 0, 2, 0)]
+    assert Layout.from_fvf(0x8008).to_declaration() == model.declaration(rows)
+
+
+def test_unitys_spelling_of_weights_has_a_usage():
+    layout = Layout([POSITION, Element("BLENDWEIGHTS", "FLOAT2")])
+    assert (layout.to_fvf(), layout.to_declaration()[8:16]) == (0x8, bytes([0, 0, 12, 0, 1, 0, 1, 0]))
+
+
+def test_descriptions_give_the_storage_whatever_its_meaning():
+    normal = Element("NORMAL", "R16G16_SNORM", encoding="octahedral")
+    layout = Layout([Element("POSITION", "FLOAT3", scale=2, bias=1), normal])
+    assert [row[2] for row in layout.to_input_elements()] == [6, 37]
+    assert layout.to_declaration() == model.declaration([(0, 0, 2, 0, 0, 0), (0, 12, 9, 0, 3, 0)])
+    assert layout.select("position").to_fvf() == 2
+
+
+@pytest.mark.parametrize(
+    ("format", "offset", "alignment"),
+    [("FLOAT3", 2, 4), ("R16G16_FLOAT", 2, 4), ("UBYTE4", 1, 4), ("R16_UINT", 1, 2), ("R8G8_UNORM", 3, 2)],
+)
+def test_input_elements_must_be_aligned(format, offset, alignment):
+    with pytest.raises(ValueError, match=f"COLOR.*offset {offset}.*multiple of {alignment}"):
+        Layout([Element("COLOR", format, offset=offset)]).to_input_elements()
+    assert Layout([Element("COLOR", format, offset=alignment)]).to_input_elements()[0][4] == alignment
+
+
+def test_only_instances_have_a_step_rate():
+    with pytest.raises(ValueError, match=r"step rate of 0.*got 2"):
+        Layout([POSITION], step_rate=2).to_input_elements()
 
 
 def test_fvf_constants():

@@ -7,8 +7,12 @@ import model
 import pytest
 import support
 from d3dvertex import Element, Layout
+from migoto_writer import Input, blocks
 
 MESH, STREAMS = ((support.ROOT / "tests/data" / name).read_text() for name in ("mesh.fmt", "streams.fmt"))
+EIGHT_BONES = (support.ROOT / "tests/data/dumps/eight-bones.fmt").read_text()
+HEADER = "topology: trianglelist\nformat: DXGI_FORMAT_R16_UINT\n"
+POSITION = Input("POSITION", "R32G32B32_FLOAT", 0)
 DUMP = "\nvertex-data:\n\nvb0[0]+000 POSITION: 1, 2, 3\nvb0[0]+012 NORMAL: 0, 1, 0\nstride: 99\n"
 SAVED_AS = {
     "as it is": lambda text: text,
@@ -51,11 +55,17 @@ def test_rewriting_gives_the_same_text():
     assert Layout.from_fmt(MESH).to_fmt() == MESH
 
 
-def test_rewriting_keeps_unknown_header_lines_and_drops_the_data():
-    header = "byte offset: 64\nvertex count: 1\nprefix: C:\\mods\\body\n"
-    layout = Layout.from_fmt(header + MESH + DUMP)
-    assert layout.fmt_header["prefix"] == "C:\\mods\\body"
-    assert sorted(layout.to_fmt().splitlines()) == sorted((header + MESH).splitlines())
+def test_rewriting_keeps_unknown_lines_and_drops_a_dumps_range_and_data():
+    drawn = "byte offset: 24\nfirst vertex: 2\nvertex count: 1\nfirst instance: 0\ninstance count: 3\n"
+    kept = MESH.replace("topology", "prefix: C:\\mods\\body\ntopology") + "  Note: the last\n"
+    layout = Layout.from_fmt(drawn + kept + DUMP)
+    assert (layout.fmt_header["prefix"], layout.fmt_header["byte offset"]) == ("C:\\mods\\body", "24")
+    assert layout.to_fmt() == kept
+
+
+@pytest.mark.parametrize("form", [form for form in SAVED_AS if "case" not in form and "vb0" not in form])
+def test_any_form_is_rewritten_as_the_add_ons_spell_it(form):
+    assert Layout.from_fmt(SAVED_AS[form](MESH)).to_fmt() == MESH
 
 
 @pytest.mark.parametrize(
@@ -74,10 +84,7 @@ def test_several_streams(slot, offsets, stream):
 
 @pytest.mark.parametrize("slot", [0, 1])
 def test_rewriting_one_stream_keeps_every_line_in_order(slot):
-    def without_offsets(text):
-        return re.sub(r"Offset: \w+", "", text)
-
-    assert without_offsets(Layout.from_fmt(STREAMS, slot).to_fmt()) == without_offsets(STREAMS)
+    assert Layout.from_fmt(STREAMS, slot).to_fmt() == STREAMS.replace("append", "{}").format(0, 0, 12, 4)
 
 
 def test_an_edited_layout_is_written_as_edited():
@@ -92,9 +99,8 @@ def test_without_a_stride_the_elements_give_it():
 
 
 def test_every_dxgi_format_round_trips():
-    layout = Layout(
-        [Element("DATA", name, i) for i, name in enumerate(model.DXGI)], slot=3, per_instance=True
-    )
+    names = [name for name in model.DXGI if name not in ("R10G10B10A2_SNORM", "R11G11B10_SNORM")]
+    layout = Layout([Element("DATA", name, i) for i, name in enumerate(names)], slot=3, per_instance=True)
     back = Layout.from_fmt(layout.to_fmt(), 3)
     assert (back, back.per_instance) == (layout, True)
 
@@ -116,7 +122,6 @@ def test_other_formats_are_written_by_their_dxgi_name():
         ("stride: 33", "stride: 33.5", "line 1.*33.5"),
         ("stride: 33", "stride: -33", "line 1.*-33"),
         ("stride: 33", "stride: 4294967329", "4294967329"),
-        ("stride: 33", "stride: 30", "30"),
         ("stride: 33", "stride: 33\nstride: 36", "stride"),
         ("R16G16B16_FLOAT", "R16G16B17_FLOAT", "line 15.*R16G16B17_FLOAT"),
         ("Offset: 12", "Offset: 1 2", "line 17.*1 2"),
@@ -128,7 +133,7 @@ def test_other_formats_are_written_by_their_dxgi_name():
         ("  SemanticName: NORMAL\n", "", "SemanticName"),
         ("element[1]:\n", "", "SemanticName"),
         ("NORMAL", "POSITION", "(?i)position"),
-        ("InputSlot: 0", "InputSlot: 1", "slot 0"),
+        ("NORMAL", "NORMÄL", "line 13.*SemanticName"),
     ],
 )
 def test_a_damaged_file_is_refused_with_the_cause(old, new, message):
@@ -179,3 +184,171 @@ def test_a_dump_of_instance_data_ends_its_header_too():
 
 def test_text_pasted_from_a_web_page():
     assert Layout.from_fmt(MESH.replace(" ", "\N{NO-BREAK SPACE}")) == mesh_layout()
+
+
+def places(layout):
+    return [(e.semantic, e.index, e.format.name, e.offset) for e in layout]
+
+
+@pytest.mark.parametrize(
+    "unused",
+    [
+        Input("COLOR", "UNKNOWN", 12),
+        Input("TEXCOORD", "R32G32_FLOAT", 16),
+        Input("TEXCOORD", "R32G32_FLOAT", 12),
+        Input("TEXCOORD", "R32G32_FLOAT", 4000000000),
+        Input("TEXCOORD", "R32G32_FLOAT", 0, slot=2),
+    ],
+    ids=["unknown", "past the stride", "across the stride", "far away", "not bound"],
+)
+def test_an_unusable_element_is_left_out_and_written_again(unused):
+    text = "stride: 16\n" + HEADER + blocks([POSITION, unused])
+    layout = Layout.from_fmt(text)
+    assert layout == Layout([Element("POSITION", "FLOAT3")], 16)
+    assert layout.to_fmt() == text
+
+
+def test_an_unusable_element_does_not_come_alive_in_a_wider_layout():
+    layout = Layout.from_fmt("stride: 12\n" + blocks([POSITION, Input("COLOR", "R8G8B8A8_UNORM", 12)]))
+    assert layout.replace(stride=16).to_fmt() == "stride: 16\n" + HEADER + blocks([POSITION])
+
+
+def test_an_unknown_format_takes_no_room_from_append():
+    inputs = [POSITION, Input("FOG", "UNKNOWN", "append"), Input("PSIZE", "R32_FLOAT", "append")]
+    assert Layout.from_fmt(blocks(inputs))["psize"].offset == 12
+
+
+def test_a_stride_of_zero():
+    text = "stride: 0\n" + HEADER + blocks([POSITION])
+    layout = Layout.from_fmt(text)
+    assert (layout.stride, layout.to_fmt()) == (12, text)
+    assert layout.replace(stride=16).to_fmt() == text.replace("stride: 0", "stride: 16")
+
+
+def test_remapped_semantics():
+    inputs = [Input("ATTRIBUTE", "R32G32B32_FLOAT", 0), Input("ATTRIBUTE", "R16G16_FLOAT", 12, 5)]
+    remap = "  RemappedSemanticName: {}\n  RemappedSemanticIndex: {}\n"
+    text = re.sub("(?=  Format)", remap, "stride: 16\n" + HEADER + blocks(inputs))
+    text = text.format("POSITION", 0, "TEXCOORD", 1)
+    layout = Layout.from_fmt(text)
+    assert places(layout) == [("POSITION", 0, "R32G32B32_FLOAT", 0), ("TEXCOORD", 1, "R16G16_FLOAT", 12)]
+    assert layout.to_fmt() == text
+    assert layout.edit("texcoord1", format="R16G16_UNORM").to_fmt() == text.replace("16_FLOAT", "16_UNORM")
+
+
+def test_the_default_slot_is_the_dumped_one_or_else_the_lowest():
+    text = "stride: 16\n" + HEADER + blocks([POSITION, Input("TEXCOORD", "R32G32_FLOAT", 0, slot=1)])
+    dumped = Layout.from_fmt(text + "\nvertex-data:\n\n# WARNING: x\nvb1[0]+000 TEXCOORD: 0, 1\n")
+    assert (dumped.slot, dumped.stride, dumped.fmt_header["stride"]) == (1, 16, "16")
+    assert dumped.to_fmt() == "vb1 " + text
+    assert Layout.from_fmt(text).slot == 0
+    assert Layout.from_fmt(MESH.replace("InputSlot: 0", "InputSlot: 3")).slot == 3
+    with pytest.raises(ValueError, match="slot 0"):
+        Layout.from_fmt(MESH.replace("InputSlot: 0", "InputSlot: 3"), 0)
+
+
+def test_a_stride_that_could_be_either_slots_is_refused():
+    text = "stride: 16\n" + blocks([POSITION, Input("COLOR", "R32G32B32A32_FLOAT", 0, slot=1)])
+    with pytest.raises(ValueError, match=r"line 1.*vb0 stride"):
+        Layout.from_fmt(text)
+
+
+def test_a_plain_stride_never_stays_beside_those_of_slots():
+    written = Layout.from_fmt("stride: 99\n" + STREAMS).replace(stride=32).to_fmt()
+    assert re.findall(".*stride.*", written) == ["vb0 stride: 32", "vb1 stride: 12"]
+    written = Layout.from_fmt(STREAMS.replace("vb0 stride", "stride"), 1).to_fmt()
+    assert re.findall(".*stride.*", written) == ["vb0 stride: 28", "vb1 stride: 12"]
+
+
+def test_a_dumped_slot_whose_text_was_kept_by_version_one():
+    """That text does not say which slot its stride is for."""
+    text = "stride: 16\n" + HEADER + blocks([POSITION, Input("TEXCOORD", "R32G32_FLOAT", 0, slot=1)])
+    layout = Layout([Element("TEXCOORD", "FLOAT2")], 16, slot=1)._with_fmt_text("vertex count: 3\n" + text)
+    assert layout.to_fmt() == "vb1 " + text
+    narrow = [Element(*row) for row in [("POSITION", "FLOAT3"), ("BLENDINDICES", "R8_UINT")]]
+    narrow += [Element("BLENDWEIGHT", "R8_UNORM", 0, 20), Element("TEXCOORD", "FLOAT16_2", 0, 28)]
+    assert Layout(narrow)._with_fmt_text(EIGHT_BONES).to_fmt() == EIGHT_BONES
+
+
+def test_a_new_layout_is_written_in_order_of_offset_with_a_format_line():
+    uv = Element("TEXCOORD", "SHORT2", offset=12, scale=1 / 1024)
+    expected = "stride: 16\n" + HEADER + blocks([POSITION, Input("TEXCOORD", "R16G16_SINT", 12)])
+    assert Layout([uv, Element("POSITION", "FLOAT3", offset=0)]).to_fmt() == expected
+
+
+def test_sorting_keeps_who_shadows_whom():
+    layout = Layout(
+        [Element("A", "FLOAT1", 0, 8), Element("B", "FLOAT3", 0, 0), Element("C", "FLOAT1", 0, 4)]
+    )
+    assert Layout.from_fmt(layout.to_fmt()) == layout
+
+
+@pytest.mark.parametrize("format", ["DEC3N", "XMU565", "R10G10B10A2_SNORM"])
+def test_a_format_that_dxgi_lacks_is_written_only_if_it_was_read(format):
+    with pytest.raises(ValueError, match=f"NORMAL is {format}"):
+        Layout([Element("NORMAL", format)]).to_fmt()
+    assert f"Format: {format}\n" in Layout.from_fmt(blocks([Input("NORMAL", format, 0)])).to_fmt()
+
+
+@pytest.mark.parametrize("code_page", ["cp1252", "cp1251", "cp437", "gbk", "cp932", "ascii"])
+@pytest.mark.parametrize("text", [MESH, STREAMS, blocks([POSITION])], ids=["stride", "vb0 stride", "element"])
+def test_a_garbled_first_line_is_refused(code_page, text):
+    with pytest.raises(ValueError, match=r"line 1 .*garbled"):
+        Layout.from_fmt(text.encode("utf-8-sig").decode(code_page, "replace"))
+
+
+def test_a_title_may_have_any_letters_and_a_colon():
+    assert Layout.from_fmt("身体: 导出\n" + MESH) == mesh_layout()
+
+
+def test_a_header_full_of_repeated_keys():
+    """Each of these would take minutes if it were quadratic."""
+    for line in ("format: x\n", "stride: 33\n", "a: 1\n"):
+        assert (
+            Layout.from_fmt(MESH + "  b: 2\n" * 50_000 + line * 50_000).to_fmt(a="3").startswith("stride: 33")
+        )
+
+
+def test_eight_bones_under_one_byte_formats():
+    layout = Layout.from_fmt(EIGHT_BONES)
+    assert places(layout)[1:5] == [
+        ("BLENDINDICES", 0, "R8G8B8A8_UINT", 12),
+        ("BLENDINDICES", 1, "R8G8B8A8_UINT", 16),
+        ("BLENDWEIGHT", 0, "R8G8B8A8_UNORM", 20),
+        ("BLENDWEIGHT", 1, "R8G8B8A8_UNORM", 24),
+    ]
+    assert layout.to_fmt() == EIGHT_BONES
+    assert layout.edit("texcoord", index=2).to_fmt().count("element[") == 4
+
+
+@pytest.mark.parametrize(
+    ("bones", "weights", "at", "stride", "expected"),
+    [
+        ("R8_UINT", "R8_UNORM", 4, 8, "R8G8B8A8_UINT R8G8B8A8_UNORM"),
+        ("R16_UINT", "R8_UNORM", 16, 24, "R16G16B16A16_UINT " * 2 + "R8G8B8A8_UNORM " * 2),
+        ("R16_UINT", "R16_UNORM", 16, 32, "R16G16B16A16_UINT " * 2 + "R16G16B16A16_UNORM " * 2),
+        ("R8_UINT", "R8_UNORM", 6, 12, "R8G8B8A8_UINT R8G8_UINT R8G8B8A8_UNORM R8G8_UNORM"),
+        ("R8_UINT", "R8_UNORM", 1, 4, "R8_UINT R8_UNORM"),
+        ("R32_UINT", "R32_UINT", 8, 16, "R32_UINT R32_UINT"),
+        ("R8G8B8A8_UINT", "R8_UNORM", 4, 8, "R8G8B8A8_UINT R8_UNORM"),
+    ],
+)
+def test_other_widths_of_skin(bones, weights, at, stride, expected):
+    inputs = [Input("BLENDINDICES", bones, 0), Input("BLENDWEIGHTS", weights, at)]
+    text = f"stride: {stride}\n" + HEADER + blocks(inputs)
+    layout = Layout.from_fmt(text)
+    assert [e.format.name for e in layout] == expected.split()
+    assert layout.to_fmt() == text
+
+
+def test_one_padded_bone_with_no_weight_stays_one():
+    assert (
+        Layout.from_fmt("stride: 4\n" + blocks([Input("BLENDINDICES", "R8_UINT", 0)])).elements[0].format.name
+        == "R8_UINT"
+    )
+
+
+@pytest.mark.parametrize("dropped", [["blendweight1"], ["blendweight1", "blendindices1"]])
+def test_an_edited_wide_skin_is_spelled_out(dropped):
+    layout = Layout.from_fmt(EIGHT_BONES).without(*dropped)
+    assert Layout.from_fmt(layout.to_fmt()) == layout

@@ -99,9 +99,9 @@ dv::InputElement to_input_element(H record) {
     if (!py::isinstance<py::str>(f[4]) || !same_text(text_of(f[4], "AlignedByteOffset"), "append")) {
         input.offset = unsigned_or(f[4], "AlignedByteOffset", dv::append_aligned);
     }
-    input.per_instance = dv::detail::is_per_instance(py::isinstance<py::str>(f[5])
-                                                         ? std::string(text_of(f[5], ""))
-                                                         : join(unsigned_or(f[5], "InputSlotClass", 0U)));
+    input.per_instance =
+        dv::is_per_instance(py::isinstance<py::str>(f[5]) ? std::string(text_of(f[5], ""))
+                                                          : join(unsigned_or(f[5], "InputSlotClass", 0U)));
     input.step_rate = unsigned_or(f[6], "InstanceDataStepRate", 0U);
     return input;
 }
@@ -132,6 +132,7 @@ py::object from_fmt(H text, H slot) {
         fail<py::type_error>("text must be the .fmt file's text as a str, not ", type_name(text));
     // A dump may be huge, and only its header is read.
     const py::object start = steal(PyUnicode_Substring(text.ptr(), 0, dv::max_fmt_header + 1024));
+    if (slot.is_none()) return make_layout(dv::from_fmt(text_of(start, "text")));
     return make_layout(dv::from_fmt(text_of(start, "text"), to_unsigned<std::uint32_t>(slot, "slot")));
 }
 
@@ -214,8 +215,8 @@ void bind_descriptions(py::module_& module) {
             "to_input_elements(slot=None)\n\nA tuple of D3D11_INPUT_ELEMENT_DESC's seven fields for each "
             "element.");
 
-    cls.def_static("from_fmt", from_fmt, py::arg("text"), py::arg("slot") = 0,
-                   "from_fmt(text, slot=0)\n\nOne slot of the text of a 3DMigoto .fmt file or .txt dump.");
+    cls.def_static("from_fmt", from_fmt, py::arg("text"), py::arg("slot") = none,
+                   "from_fmt(text, slot=None)\n\nOne slot of the text of a 3DMigoto .fmt file or .txt dump.");
     cls.def(
         "to_fmt",
         [](H self, const py::kwargs& lines) {

@@ -26,6 +26,7 @@ inline constexpr std::string_view decl_usages[] = {
 
 /// The D3DDECLUSAGE of a semantic. Throws std::invalid_argument.
 inline std::uint8_t decl_usage(std::string_view semantic) {
+    if (detail::same_text(semantic, "BLENDWEIGHTS")) semantic.remove_suffix(1);
     for (std::size_t usage = 0; usage < std::size(decl_usages); ++usage) {
         if (detail::same_text(semantic, decl_usages[usage])) return static_cast<std::uint8_t>(usage);
     }

@@ -21,10 +21,19 @@ struct InputElement {
     std::uint32_t step_rate = 0;
 };
 
+namespace detail {
+
+inline std::optional<bool> parse_slot_class(std::string_view text) {
+    if (same_text(text, "per-instance") || text == "1") return true;
+    if (same_text(text, "per-vertex") || text == "0") return false;
+    return std::nullopt;
+}
+
+}  // namespace detail
+
 /// Reads an InputSlotClass: "per-vertex" or "0", "per-instance" or "1". Throws std::invalid_argument.
 inline bool is_per_instance(std::string_view slot_class) {
-    if (detail::same_text(slot_class, "per-instance") || slot_class == "1") return true;
-    if (detail::same_text(slot_class, "per-vertex") || slot_class == "0") return false;
+    if (const auto per_instance = detail::parse_slot_class(slot_class)) return *per_instance;
     detail::fail("InputSlotClass is per-vertex (0) or per-instance (1); got ", detail::excerpt(slot_class));
 }
 
@@ -51,17 +60,26 @@ inline Layout from_input_elements(const std::vector<InputElement>& inputs, std::
     return Layout(std::move(elements), stride, ByteOrder::little, std::move(stream));
 }
 
-/// Throws std::invalid_argument, naming the element in the way, if a format has no DXGI_FORMAT.
+/// Throws std::invalid_argument, naming the element in the way, if a format has no DXGI_FORMAT or
+/// Direct3D 11 forbids the input.
 inline std::vector<InputElement> to_input_elements(const Layout& layout, std::uint32_t slot) {
     if (layout.byte_order() == ByteOrder::big) detail::fail("input elements cannot describe big-endian data");
+    const Stream& stream = layout.stream();
+    if (!stream.per_instance && stream.step_rate != 0)
+        detail::fail("Direct3D needs a step rate of 0 for per-vertex data; got ", stream.step_rate);
     std::vector<InputElement> result;
     for (const Element& element : layout.elements()) {
         const int code = dxgi_code(element.format());
         if (code == Format::none) {
             detail::fail(element.label(), " is ", element.format().name, ", which has no DXGI_FORMAT");
         }
+        const auto alignment = detail::lesser<unsigned>(element.format().size, 4);
+        if (element.offset() % alignment != 0) {
+            detail::fail(element.title(), " is at offset ", element.offset(),
+                         "; Direct3D needs a multiple of ", alignment);
+        }
         result.push_back({element.semantic(), element.index(), dxgi_format(code), slot, element.offset(),
-                          layout.stream().per_instance, layout.stream().step_rate});
+                          stream.per_instance, stream.step_rate});
     }
     return result;
 }

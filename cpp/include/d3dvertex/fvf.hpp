@@ -52,7 +52,7 @@ inline std::uint32_t fvf_flags(const Element& element) {
 
 }  // namespace detail
 
-/// Throws std::invalid_argument for a code that Direct3D rejects, or that no elements can describe.
+/// Throws std::invalid_argument for a code that Direct3D rejects.
 inline Layout from_fvf(std::uint32_t code) {
     const std::uint32_t position = code & fvf::position_mask;
     const std::uint32_t sets = (code & fvf::texcount_mask) >> fvf::texcount_shift;
@@ -74,9 +74,8 @@ inline Layout from_fvf(std::uint32_t code) {
     if (position >= fvf::xyzb1 && position <= fvf::xyzb5) {
         const bool indexed = (code & (fvf::lastbeta_ubyte4 | fvf::lastbeta_d3dcolor)) != 0;
         const std::uint32_t weights = (position - fvf::xyzb1) / 2 + (indexed ? 0 : 1);
-        if (weights > 4)
-            detail::invalid_fvf(code, "no element holds five weights; XYZB5 needs a LASTBETA flag");
-        if (weights > 0) add_floats("BLENDWEIGHT", weights);
+        if (weights > 0) add_floats("BLENDWEIGHT", detail::lesser(weights, 4U));
+        if (weights > 4) add_floats("BLENDINDICES", 1);  // as Direct3D 9's runtime reads a fifth
         if (indexed)
             elements.emplace_back("BLENDINDICES", (code & fvf::lastbeta_ubyte4) != 0 ? "UBYTE4" : "D3DCOLOR");
     }
@@ -101,6 +100,7 @@ inline std::uint32_t to_fvf(const Layout& layout) {
     const Element* weights = layout.find("BLENDWEIGHT");
     const std::uint32_t slots = (weights != nullptr ? weights->format().components : 0U) +
                                 (layout.find("BLENDINDICES") != nullptr ? 1U : 0U);
+    if (slots == 5 && layout["BLENDINDICES"].format().kind == Kind::floating) code &= ~fvf::lastbeta_ubyte4;
     if (slots > 0 && (code & fvf::position_mask) == fvf::xyz) code += 2 + 2 * slots;
     for (std::uint32_t set = 0; set < fvf::max_texture_sets; ++set) {
         const Element* element = layout.find(detail::join("TEXCOORD", set));
