@@ -1,13 +1,13 @@
 // XMCOLOR.
-#include "types.hpp"
+#include "members.hpp"
 
 namespace bindings {
 namespace {
 
-using Color = Class<dv::XmColor>;
+std::uint32_t& word_of(H self) { return ColorType::value(self).c; }
 
 /// A word, another colour, or a sequence of four.
-dv::XmColor from_one(py::handle object) {
+std::uint32_t from_one(H object) {
     const bool sequence =
         PySequence_Check(object.ptr()) != 0 && !PyUnicode_Check(object.ptr()) &&
         !(py::isinstance<py::array>(object) && py::reinterpret_borrow<py::array>(object).ndim() == 0);
@@ -18,106 +18,108 @@ dv::XmColor from_one(py::handle object) {
     return peek<std::uint32_t>(words.data());
 }
 
-void init(dv::XmColor& color, const Arguments& args) {
-    const std::size_t count = args.positional + args.keywords();
-    if (args.positional == 4 && count == 4) {
-        const std::array<float, 4> rgba{to_float(args[0]), to_float(args[1]), to_float(args[2]),
-                                        to_float(args[3])};
-        color = dv::XmColor(rgba.data());
-        return;
-    }
-    const std::string_view first =
-        count > 0 && args.positional == 0 ? text_of(args.name(0), "a keyword") : "c";
-    if (count == 1 && (first == "c" || first == "v")) {
-        color = from_one(args[0]);
-        return;
-    }
+void init(H self, H args, H keywords) {
     constexpr std::string_view usage =
         "XMCOLOR takes a word 0xAARRGGBB, a sequence of four floats, or r, g, b and a";
-    if (args.positional > 0 && count != 4) fail<py::type_error>(usage, "; got ", count, " arguments");
+    const auto positional = static_cast<std::size_t>(PyTuple_GET_SIZE(args.ptr()));
+    const std::size_t count = positional + (keywords ? py::len(keywords) : 0);
+    if (positional == 1 && count == 1) {
+        word_of(self) = from_one(PyTuple_GET_ITEM(args.ptr(), 0));
+        return;
+    }
+    if (positional > 0 && count != 4) fail<py::type_error>(usage, "; got ", count, " arguments");
     std::array<float, 4> rgba{};
-    for (std::size_t i = 0; i < args.positional; ++i) rgba[i] = to_float(args[i]);
-    for (std::size_t k = 0; k < args.keywords(); ++k) {
-        const std::string_view name = text_of(args.name(k), "a keyword");
+    std::optional<std::uint32_t> word;
+    for (std::size_t i = 0; i < positional; ++i)
+        rgba[i] = rounded<float>(to_double(PyTuple_GET_ITEM(args.ptr(), i)));
+    each_keyword(keywords, [&](H key, H value) {
+        const std::string_view name = text_of(key, "a keyword");
         const std::size_t channel =
             name.size() == 1 ? std::string_view("rgba").find(name) : std::string_view::npos;
-        if (channel > 3 || channel < args.positional)
-            fail<py::type_error>(usage, "; got the keyword ", dv::detail::excerpt(name));
-        rgba[channel] = to_float(args.keyword(k));
-    }
-    color = dv::XmColor(rgba.data());
+        if (count == 1 && (name == "c" || name == "v"))
+            word = from_one(value);
+        else if (channel > 3 || channel < positional)
+            fail<py::type_error>(usage, "; got the keyword ", excerpt(name));
+        else
+            rgba[channel] = rounded<float>(to_double(value));
+    });
+    word_of(self) = word.value_or(dv::XmColor(rgba.data()));
 }
 
-std::optional<bool> equal(py::handle self, py::handle other) {
-    if (Color::is(other)) return Color::value(self).c == Color::value(other).c;
-    if (PyLong_Check(other.ptr())) return py::int_(Color::value(self).c).equal(other);
-    return std::nullopt;
+py::object compare(H self, H other, int op) {
+    if (ColorType::is(other)) return compared(op, word_of(self) == word_of(other));
+    return compared(
+        op, PyLong_Check(other.ptr()) ? std::optional(py::int_(word_of(self)).equal(other)) : std::nullopt);
 }
 
-template <unsigned bits>
-constexpr auto mask = static_cast<std::uint32_t>(dv::detail::low_bits(bits));
+py::object to_int(H self) { return py::int_(word_of(self)); }
+
+void get_buffer(H self, Py_buffer* buffer, int flags) {
+    export_items(self, buffer, flags, {&word_of(self), 4, "I", nullptr, false});
+}
+
+std::uint8_t to_byte(H object) { return to_unsigned<std::uint8_t>(object, "a channel's byte"); }
 
 /// `bits` bits of the word, from `shift`.
 template <unsigned shift, unsigned bits>
-constexpr PyGetSetDef field(const char* name, const char* doc) {
-    return {name,
-            [](PyObject* self, void*) {
-                return PyLong_FromUnsignedLong(Color::value(self).c >> shift & mask<bits>);
-            },
-            [](PyObject* self, PyObject* value, void*) {
-                return guarded(-1, [&] {
-                    require_value(value);
-                    const auto code = bits == 32 ? to_color_word(value)
-                                                 : static_cast<std::uint32_t>(integer_within(
-                                                       value, "a channel's byte", 0, mask<bits>));
-                    Color::value(self).c = (Color::value(self).c & ~(mask<bits> << shift)) | code << shift;
-                    return 0;
-                });
-            },
-            doc, nullptr};
+struct Bits {
+    static constexpr auto mask = static_cast<std::uint32_t>(low_bits(bits));
+
+    static py::object get(H self, void*) { return py::int_(word_of(self) >> shift & mask); }
+    static void set(H self, H value, void*) {
+        require_value(value);
+        const std::uint32_t code = bits == 32 ? to_color_word(value) : to_byte(value);
+        word_of(self) = (word_of(self) & ~(mask << shift)) | code << shift;
+    }
+    static constexpr PyGetSetDef def(const char* name, const char* doc) {
+        return {name, Guarded<get>::call, Guarded<set>::call, doc, nullptr};
+    }
+};
+
+PyGetSetDef members[] = {Bits<16, 8>::def("r", "Red, 0 to 255."),
+                         Bits<8, 8>::def("g", "Green, 0 to 255."),
+                         Bits<0, 8>::def("b", "Blue, 0 to 255."),
+                         Bits<24, 8>::def("a", "Alpha, 0 to 255."),
+                         Bits<0, 32>::def("c", "The word 0xAARRGGBB."),
+                         Bits<0, 32>::def("v", "The same as c."),
+                         {}};
+
+py::object from_rgba8(H r, H g, H b, H a) {
+    py::object self = ColorType::make();
+    word_of(self) = dv::XmColor::from_rgba8(to_byte(r), to_byte(g), to_byte(b), to_byte(a));
+    return self;
 }
 
-PyGetSetDef fields[] = {field<16, 8>("r", "Red, 0 to 255."),
-                        field<8, 8>("g", "Green, 0 to 255."),
-                        field<0, 8>("b", "Blue, 0 to 255."),
-                        field<24, 8>("a", "Alpha, 0 to 255."),
-                        field<0, 32>("c", "The word 0xAARRGGBB."),
-                        field<0, 32>("v", "The same as c."),
-                        {}};
+py::tuple to_floats(H self) {
+    const dv::DefaultRounding mode;
+    const volatile std::uint32_t word = ColorType::of(self).c;
+    const auto rgba = dv::XmColor(word).load();
+    return py::make_tuple(rgba[0], rgba[1], rgba[2], rgba[3]);
+}
 
 }  // namespace
 
-std::uint32_t to_color_word(py::handle object) {
-    if (!PyLong_CheckExact(object.ptr()) && Color::is(object)) return Color::value(object).c;
-    return to_unsigned<std::uint32_t>(object, "a colour word");
+std::uint32_t to_color_word(H object) {
+    return ColorType::is(object) ? word_of(object) : to_unsigned<std::uint32_t>(object, "a colour word");
 }
 
 void bind_color(py::module_& module) {
-    auto cls = Color::define_mutable<init>(
-        module, "XMCOLOR",
-        "XMCOLOR(r, g, b, a), XMCOLOR([r, g, b, a]) or XMCOLOR(0xAARRGGBB)\n\nA "
-        "colour in four bytes: b, g, r, a. Floats are narrowed to "
-        "float32, clamped to 0..1, multiplied by\n255 and rounded half to even, "
-        "as DirectXMath does. NaN gives 0.",
-        [](PyHeapTypeObject& heap) {
-            heap.ht_type.tp_getset = fields;
-            // With __index__, bytearray(color) would be that many zeros.
-            heap.as_number.nb_int = [](PyObject* self) {
-                return PyLong_FromUnsignedLong(Color::value(self).c);
-            };
-            heap.as_buffer.bf_getbuffer = [](PyObject* self, Py_buffer* buffer, int flags) {
-                return export_items(self, buffer, flags, {&Color::value(self), 4, "I", nullptr, false});
-            };
-            set_equality<equal>(heap);
-        });
-
-    cls.def(
-        "to_floats",
-        [](py::handle self) {
-            const auto rgba = Color::of(self).load();
-            return py::make_tuple(rgba[0], rgba[1], rgba[2], rgba[3]);
-        },
-        "to_floats()\n\n(r, g, b, a) from 0 to 1, as XMLoadColor gives them.");
+    // No __index__, with which bytearray(color) would be that many zeros.
+    ColorType::define(
+        module, "d3dvertex.XMCOLOR",
+        "XMCOLOR(r, g, b, a), XMCOLOR([r, g, b, a]) or XMCOLOR(0xAARRGGBB)\n\n"
+        "A colour in four bytes: b, g, r, a. Floats are narrowed to float32, clamped to 0..1, multiplied by\n"
+        "255 and rounded half to even, as DirectXMath does. NaN gives 0. For 0 to 255 use from_rgba8.",
+        {slot<init>(Py_tp_init),
+         slot<compare>(Py_tp_richcompare),
+         slot<to_int>(Py_nb_int),
+         slot<get_buffer>(Py_bf_getbuffer),
+         {Py_tp_getset, members}});
+    def_static(ColorType::handle(), "from_rgba8", from_rgba8, py::arg("r"), py::arg("g"), py::arg("b"),
+               py::arg("a") = 255,
+               "from_rgba8(r, g, b, a=255)\n\nThe colour with these bytes, each from 0 to 255.");
+    def_method(ColorType::handle(), "to_floats", to_floats,
+               "to_floats()\n\n(r, g, b, a) from 0 to 1, as XMLoadColor gives them.");
 }
 
 }  // namespace bindings

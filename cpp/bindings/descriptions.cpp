@@ -2,46 +2,15 @@
 #include <d3dvertex/fmt.hpp>
 #include <d3dvertex/fvf.hpp>
 
-#include "types.hpp"
+#include "array.hpp"
 
 namespace bindings {
 namespace {
 
-using H = py::handle;
-
-const dv::Layout& layout_of(H self) { return Class<LayoutValue>::of(self).layout; }
-
-/// The fields of a record given as a sequence, a dict or an object with attributes. Missing ones are None;
-/// a sequence has at least `required`.
-py::list fields_of(H record, std::initializer_list<const char*> names, std::size_t required) {
-    py::list fields;
-    if (PyDict_Check(record.ptr()) || py::hasattr(record, *names.begin())) {
-        std::size_t found = 0;
-        for (const char* name : names) {
-            const py::object value =
-                PyDict_Check(record.ptr()) ? record.attr("get")(name) : py::getattr(record, name, py::none());
-            found += value.is_none() ? 0U : 1U;
-            fields.append(value);
-        }
-        if (PyDict_Check(record.ptr()) && found != py::len(record)) {
-            fail("an element's keys are ", dv::detail::listed(names, [](const char* name) { return name; }),
-                 "; got ", std::string(py::repr(py::list(borrow(record)))));
-        }
-    } else if (PySequence_Check(record.ptr()) != 0 && !PyUnicode_Check(record.ptr())) {
-        if (py::len(record) < required || py::len(record) > names.size()) {
-            fail("an element has ", names.size(), " fields, starting with ", *names.begin(), "; got ",
-                 py::len(record));
-        }
-        for (std::size_t i = 0; i < names.size(); ++i)
-            fields.append(i < py::len(record) ? py::object(record[py::int_(i)]) : py::none());
-    } else {
-        fail<py::type_error>("an element must be a tuple, a dict or a struct, not ", type_name(record));
-    }
-    return fields;
-}
+using L = const LayoutValue&;
 
 dv::DeclElement to_decl_element(H record) {
-    const py::list f = fields_of(record, {"Stream", "Offset", "Type", "Method", "Usage", "UsageIndex"}, 6);
+    const py::list f = coerce("declaration_fields", record);
     dv::DeclElement entry{to_unsigned<std::uint16_t>(f[0], "Stream"),
                           to_unsigned<std::uint16_t>(f[1], "Offset"),
                           0,
@@ -56,7 +25,7 @@ dv::DeclElement to_decl_element(H record) {
         entry.type = static_cast<std::uint8_t>(dv::decl_code(format));
     }
     entry.usage = py::isinstance<py::str>(f[4])
-                      ? dv::decl_usage(dv::detail::without_prefix(text_of(f[4], "Usage"), "D3DDECLUSAGE_"))
+                      ? dv::decl_usage(without_prefix(text_of(f[4], "Usage"), "D3DDECLUSAGE_"))
                       : to_unsigned<std::uint8_t>(f[4], "Usage");
     return entry;
 }
@@ -83,11 +52,7 @@ py::object from_declaration(H declaration, H stream, H stride, H byteorder) {
 }
 
 dv::InputElement to_input_element(H record) {
-    using dv::detail::same_text;
-    const py::list f = fields_of(record,
-                                 {"SemanticName", "SemanticIndex", "Format", "InputSlot", "AlignedByteOffset",
-                                  "InputSlotClass", "InstanceDataStepRate"},
-                                 3);
+    const py::list f = coerce("input_fields", record);
     dv::InputElement input;
     input.semantic = py::isinstance<py::bytes>(f[0]) ? f[0].cast<std::string>()
                                                      : std::string(text_of(f[0], "SemanticName"));
@@ -116,8 +81,8 @@ py::object from_input_elements(H elements, H slot, H stride) {
                                                unsigned_or(stride, "stride", dv::Layout::tight)));
 }
 
-py::list to_input_elements(H self, H slot) {
-    const dv::Layout& layout = layout_of(self);
+py::list to_input_elements(L l, H slot) {
+    const dv::Layout& layout = l.layout;
     py::list result;
     for (const dv::InputElement& e :
          dv::to_input_elements(layout, unsigned_or(slot, "slot", layout.stream().slot))) {
@@ -128,12 +93,11 @@ py::list to_input_elements(H self, H slot) {
 }
 
 py::object from_fmt(H text, H slot) {
-    if (!PyUnicode_Check(text.ptr()))
-        fail<py::type_error>("text must be the .fmt file's text as a str, not ", type_name(text));
     // A dump may be huge, and only its header is read.
-    const py::object start = steal(PyUnicode_Substring(text.ptr(), 0, dv::max_fmt_header + 1024));
-    if (slot.is_none()) return make_layout(dv::from_fmt(text_of(start, "text")));
-    return make_layout(dv::from_fmt(text_of(start, "text"), to_unsigned<std::uint32_t>(slot, "slot")));
+    const py::bytes start = coerce("fmt_start", text, dv::max_fmt_header + 1024);
+    return make_layout(dv::from_fmt(
+        std::string_view(start),
+        slot.is_none() ? std::nullopt : std::optional(to_unsigned<std::uint32_t>(slot, "slot"))));
 }
 
 py::dict fvf_constants() {
@@ -173,7 +137,7 @@ py::dict fvf_constants() {
 }  // namespace
 
 void bind_descriptions(py::module_& module) {
-    auto cls = py::reinterpret_borrow<py::class_<LayoutValue>>(Class<LayoutValue>::handle());
+    auto cls = py::reinterpret_borrow<py::class_<LayoutValue>>(py::type::of<LayoutValue>());
     const auto none = py::none();
     module.attr("FVF_CONSTANTS") = fvf_constants();
     module.def("texcoord_size", [](unsigned floats, H set) {
@@ -184,7 +148,7 @@ void bind_descriptions(py::module_& module) {
         "from_fvf", [](H fvf) { return make_layout(dv::from_fvf(to_unsigned<std::uint32_t>(fvf, "fvf"))); },
         py::arg("fvf"), "from_fvf(fvf)\n\nThe layout of a flexible vertex format code.");
     cls.def(
-        "to_fvf", [](H self) { return dv::to_fvf(layout_of(self)); },
+        "to_fvf", [](L l) { return dv::to_fvf(l.layout); },
         "to_fvf()\n\nThe FVF code. Raises ValueError, naming the element in the way, if there is none.");
 
     cls.def_static("from_declaration", from_declaration, py::arg("declaration"), py::arg("stream") = 0,
@@ -195,8 +159,8 @@ void bind_descriptions(py::module_& module) {
                    "Method, Usage, UsageIndex). `byteorder` is that of the vertices.");
     cls.def(
         "to_declaration",
-        [](H self, H stream) {
-            const dv::Layout& layout = layout_of(self);
+        [](L l, H stream) {
+            const dv::Layout& layout = l.layout;
             const auto entries =
                 dv::to_declaration(layout, unsigned_or(stream, "stream", layout.stream().slot));
             return py::bytes(reinterpret_cast<const char*>(entries.data()),
@@ -216,37 +180,33 @@ void bind_descriptions(py::module_& module) {
             "element.");
 
     cls.def_static("from_fmt", from_fmt, py::arg("text"), py::arg("slot") = none,
-                   "from_fmt(text, slot=None)\n\nOne slot of the text of a 3DMigoto .fmt file or .txt dump.");
+                   "from_fmt(text, slot=None)\n\nOne slot of a 3DMigoto .fmt file or .txt dump: its text, "
+                   "its bytes or its Path. The slot\ndefaults to the one that was dumped.");
     cls.def(
         "to_fmt",
-        [](H self, const py::kwargs& lines) {
+        [](L l, const py::kwargs& lines) {
             dv::FmtHeader header;
             for (const auto& [key, value] : lines)
                 header.emplace_back(text_of(key, "a key"), text_of(value, "a header value"));
-            return dv::to_fmt(layout_of(self), header);
+            return dv::to_fmt(l.layout, header);
         },
         "to_fmt(**header)\n\n3DMigoto's .fmt text. A layout read from text keeps all of that text's fields. "
         "Keywords set header\n"
         "lines, such as topology='trianglelist' and the index buffer's format='DXGI_FORMAT_R16_UINT'.");
-    def_getter(
-        cls, "fmt_header",
+    cls.def_property_readonly(
+        "fmt_header",
         [](const LayoutValue& info) {
             py::dict lines;
-            for (const auto& [key, value] : dv::fmt_header(info.layout))
-                lines[py::str(dv::detail::lower(key))] = value;
+            for (const auto& [key, value] : dv::fmt_header(info.layout)) lines[py::str(lower(key))] = value;
             return lines;
         },
         "The header lines of the .fmt text that it was read from, with lower-case keys.");
 
     // For pickles.
-    def_getter(cls, "_fmt_text", [](const LayoutValue& info) { return info.layout.stream().fmt_text; }, "");
-    cls.def("_with_fmt_text", [](H self, H text) {
-        const dv::Layout& layout = layout_of(self);
-        dv::Stream stream = layout.stream();
-        stream.fmt_text = dv::detail::FmtDocument(text_of(text, "text")).text();
-        return make_layout(
-            dv::Layout(layout.elements(), layout.stride(), layout.byte_order(), std::move(stream)));
-    });
+    cls.def_property_readonly(
+        "_fmt_text", [](const LayoutValue& info) { return info.layout.stream().fmt_text; }, "");
+    cls.def("_with_fmt_text",
+            [](L l, H text) { return make_layout(dv::with_fmt_text(l.layout, text_of(text, "text"))); });
 }
 
 }  // namespace bindings

@@ -1,11 +1,11 @@
 // Format. There is one Python object for each row of the table.
-#include "types.hpp"
+#include "members.hpp"
 
 namespace bindings {
 namespace {
 
-py::handle objects;  // a tuple, by id
-py::handle by_name;  // a dict of the usual spellings
+H objects;  // a tuple, by id
+H by_name;  // a dict of the usual spellings, to ids
 
 constexpr std::string_view unit_codes = "BHIbhief";
 std::array<std::array<py::handle, unit_codes.size()>, 2> unit_dtypes;  // by byte order
@@ -43,12 +43,14 @@ py::object format_object(const dv::Format& format) {
     return borrow(PyTuple_GET_ITEM(objects.ptr(), format.id));
 }
 
-const dv::Format& as_format(py::handle object) {
+const dv::Format& as_format(H object) {
     if (PyUnicode_CheckExact(object.ptr())) {
-        if (PyObject* const known = PyDict_GetItemWithError(by_name.ptr(), object.ptr())) object = known;
+        if (PyObject* const id = PyDict_GetItemWithError(by_name.ptr(), object.ptr()))
+            return dv::formats[PyLong_AsSize_t(id)];
     }
-    if (Class<dv::Format>::is(object)) return dv::formats[Class<dv::Format>::value(object).id];
-    if (object.is(Class<dv::XmColor>::handle())) return dv::d3dcolor;
+    if (Py_IS_TYPE(object.ptr(), Py_TYPE(PyTuple_GET_ITEM(objects.ptr(), 0))))
+        return object.cast<const dv::Format&>();
+    if (object.is(ColorType::handle())) return dv::d3dcolor;
     if (!PyUnicode_Check(object.ptr()))
         fail<py::type_error>("a format must be a Format or its name, not ", type_name(object));
     return dv::find_format(text_of(object, "a format"));
@@ -56,35 +58,36 @@ const dv::Format& as_format(py::handle object) {
 
 void bind_format(py::module_& module) {
     using F = const dv::Format&;
-    auto cls = Class<dv::Format>::define_immutable(
+    auto cls = immutable_class<dv::Format>(
         module, "Format",
         "Format(name)\n\nHow up to four numbers are stored. `name` is a DXGI, D3DDECLTYPE or "
         "DirectXPackedVector name\n"
         "in any letter case, and selects the rounding rule.",
-        [](py::handle name) { return format_object(as_format(name)); }, py::arg("name"));
-    def_getter(cls, "name", [](F f) { return f.name; }, "The name of the row in the format table.");
-    def_getter(
-        cls, "aliases",
-        [](F f) { return f.alias.empty() ? py::tuple() : py::tuple(py::make_tuple(f.alias)); },
+        [](H name) { return format_object(as_format(name)); }, py::arg("name"));
+    cls.def_property_readonly("name", [](F f) { return f.name; }, "The name of the row in the format table.");
+    cls.def_property_readonly(
+        "aliases", [](F f) { return f.alias.empty() ? py::tuple() : py::tuple(py::make_tuple(f.alias)); },
         "Other names for it.");
-    def_getter(cls, "size", [](F f) { return f.size; }, "Its size in bytes.");
-    def_getter(cls, "components", [](F f) { return f.components; }, "How many numbers it holds.");
-    def_getter(cls, "kind", [](F f) { return kind_names[static_cast<int>(f.kind)]; }, "What the codes mean.");
-    def_getter(
-        cls, "rounding", [](F f) { return rounding_names[static_cast<int>(f.rounding)]; },
+    cls.def_property_readonly("size", [](F f) { return f.size; }, "Its size in bytes.");
+    cls.def_property_readonly("components", [](F f) { return f.components; }, "How many numbers it holds.");
+    cls.def_property_readonly(
+        "kind", [](F f) { return kind_names[static_cast<int>(f.kind)]; }, "What the codes mean.");
+    cls.def_property_readonly(
+        "rounding", [](F f) { return rounding_names[static_cast<int>(f.rounding)]; },
         "How floats become codes.");
-    def_getter(cls, "bits", [](F f) { return per_component(f, f.bits); }, "The width of x, y, z and w.");
-    def_getter(
-        cls, "shifts", [](F f) { return per_component(f, f.shifts); }, "The lowest bit of x, y, z and w.");
-    def_getter(cls, "packed", [](F f) { return f.packed; }, "Whether it is one 16 or 32-bit word.");
-    def_getter(
-        cls, "dxgi", [](F f) { return code_or_none(dv::dxgi_code(f)); },
+    cls.def_property_readonly(
+        "bits", [](F f) { return per_component(f, f.bits); }, "The width of x, y, z and w.");
+    cls.def_property_readonly(
+        "shifts", [](F f) { return per_component(f, f.shifts); }, "The lowest bit of x, y, z and w.");
+    cls.def_property_readonly("packed", [](F f) { return f.packed; }, "Whether it is one 16 or 32-bit word.");
+    cls.def_property_readonly(
+        "dxgi", [](F f) { return code_or_none(dv::dxgi_code(f)); },
         "The DXGI_FORMAT with the same storage, or None.");
-    def_getter(
-        cls, "decltype", [](F f) { return code_or_none(dv::decl_code(f)); },
+    cls.def_property_readonly(
+        "decltype", [](F f) { return code_or_none(dv::decl_code(f)); },
         "The D3DDECLTYPE with the same storage, or None.");
-    def_getter(
-        cls, "dtype",
+    cls.def_property_readonly(
+        "dtype",
         [](F f) {
             return unit_count(f) == 1
                        ? unit_dtype(f)
@@ -92,11 +95,7 @@ void bind_format(py::module_& module) {
         },
         "The NumPy type of one stored value.");
     cls.def(
-        "same_storage",
-        [](py::handle self, py::handle other) {
-            return Class<dv::Format>::of(self).same_storage(as_format(other));
-        },
-        py::arg("other"),
+        "same_storage", [](F f, H other) { return f.same_storage(as_format(other)); }, py::arg("other"),
         "same_storage(other)\n\nWhether equal bytes hold equal values in both, so that only rounding "
         "differs.");
 
@@ -107,10 +106,9 @@ void bind_format(py::module_& module) {
     py::tuple all(dv::formats.size());
     py::dict names;
     for (F format : dv::formats) {
-        const py::object object = Class<dv::Format>::holding(format);
-        all[format.id] = object;
-        names[py::str(format.name)] = object;
-        if (!format.alias.empty()) names[py::str(format.alias)] = object;
+        all[format.id] = py::cast(&format, py::return_value_policy::reference);
+        names[py::str(format.name)] = format.id;
+        if (!format.alias.empty()) names[py::str(format.alias)] = format.id;
     }
     objects = all.release();
     by_name = names.release();

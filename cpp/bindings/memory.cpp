@@ -1,5 +1,5 @@
 // Owning, borrowing and exporting memory.
-#include "types.hpp"
+#include "array.hpp"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -30,26 +30,43 @@ void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t
 
 }  // namespace
 
-View allocate(py::object layout, std::size_t count, bool zeroed) {
+void View::refuse_write() const {
+    if (access == Access::readonly) fail("the vertices are read-only; copy() gives writable ones");
+    fail(
+        "a[mask] and a[indices] are read-only copies, since a write to one would be lost. Use "
+        "a.write(name, values, where=mask) or a[mask] = vertices; a.gather(mask) gives a writable copy");
+}
+
+bool View::operator==(const View& other) const {
+    return count == other.count && layout() == other.layout() &&
+           (size() == 0 || std::memcmp(data, other.data, size()) == 0);
+}
+
+Memory allocate(const LayoutValue& info, std::size_t count, bool zeroed) {
     constexpr std::size_t alignment = 64;
-    const std::size_t size =
-        dv::VertexSpan::bytes_for(Class<LayoutValue>::value(layout).layout, count) + alignment;
-    std::unique_ptr<void, decltype(&PyMem_Free)> block(zeroed ? PyMem_Calloc(size, 1) : PyMem_Malloc(size),
-                                                       PyMem_Free);
+    const std::size_t size = dv::VertexSpan::bytes_for(info.layout, count) + alignment;
+    decltype(Memory::block) block(zeroed ? PyMem_Calloc(size, 1) : PyMem_Malloc(size));
     if (block == nullptr) {
         PyErr_Format(PyExc_MemoryError, "cannot allocate %zu bytes for %zu vertices", size - alignment,
                      count);
         throw py::error_already_set();
     }
     prefer_huge_pages(block.get(), size);
-    py::object owner = steal(PyCapsule_New(
-        block.get(), nullptr, [](PyObject* self) { PyMem_Free(PyCapsule_GetPointer(self, nullptr)); }));
-    auto* const start = static_cast<std::byte*>(block.release());
-    return {start + (alignment - reinterpret_cast<std::uintptr_t>(start) % alignment), count, false,
-            std::move(layout), std::move(owner)};
+    auto* const start = static_cast<std::byte*>(block.get());
+    return {{&info, start + (alignment - reinterpret_cast<std::uintptr_t>(start) % alignment), count},
+            borrow(info.self),
+            std::move(block)};
 }
 
-py::object pin(py::handle object, std::string_view what) {
+py::object make_array(Memory&& memory) {
+    py::object self = ArrayType::make();
+    ArrayValue& array = ArrayType::value(self);
+    array.memory = std::move(memory);
+    array.initialised = true;
+    return self;
+}
+
+py::object pin(H object, std::string_view what) {
     if (PyObject_CheckBuffer(object.ptr()) == 0) {
         fail<py::type_error>(what, " must be bytes or another buffer, not ", type_name(object));
     }
@@ -61,14 +78,14 @@ py::object pin(py::handle object, std::string_view what) {
     return memory;
 }
 
-int export_items(PyObject* self, Py_buffer* buffer, int flags, const Items& items) {
+void export_items(H self, Py_buffer* buffer, int flags, const Items& items) {
     static std::byte nothing;
     const std::size_t size = items.size * (items.count != nullptr ? *items.count : 1);
-    if (PyBuffer_FillInfo(buffer, self, items.data != nullptr ? items.data : &nothing,
+    if (PyBuffer_FillInfo(buffer, self.ptr(), items.data != nullptr ? items.data : &nothing,
                           static_cast<Py_ssize_t>(size), items.readonly ? 1 : 0, flags) != 0) {
-        return -1;
+        throw py::error_already_set();
     }
-    if (buffer->shape == nullptr || items.size == 0) return 0;  // plain bytes
+    if (buffer->shape == nullptr || items.size == 0) return;  // plain bytes
     buffer->itemsize = static_cast<Py_ssize_t>(items.size);
     buffer->shape = reinterpret_cast<Py_ssize_t*>(const_cast<std::size_t*>(items.count));
     if (buffer->format != nullptr) buffer->format = const_cast<char*>(items.format);
@@ -76,12 +93,6 @@ int export_items(PyObject* self, Py_buffer* buffer, int flags, const Items& item
         buffer->ndim = 0;
         buffer->strides = nullptr;
     }
-    return 0;
-}
-
-bool equal_views(const View& a, const View& b) {
-    return a.count == b.count && a.info().layout == b.info().layout &&
-           (a.size() == 0 || std::memcmp(a.data, b.data, a.size()) == 0);
 }
 
 }  // namespace bindings

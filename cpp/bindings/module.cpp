@@ -1,43 +1,52 @@
-#include "types.hpp"
+// The module d3dvertex._core.
+#include <d3dvertex/layout.hpp>
+
+#include "python.hpp"
 
 namespace bindings {
 
-void set_python_error() noexcept {
-    try {
-        throw;
-    } catch (py::error_already_set& error) {
-        error.restore();
-    } catch (const py::builtin_exception& error) {
-        error.set_error();
-    } catch (const dv::UnknownElement& error) {
-        PyErr_SetString(PyExc_KeyError, error.what());
-    } catch (const std::out_of_range& error) {
-        PyErr_SetString(PyExc_IndexError, error.what());
-    } catch (const std::bad_alloc&) {
-        PyErr_NoMemory();
-    } catch (const std::exception& error) {
-        PyErr_SetString(PyExc_ValueError, error.what());
-    }
+void bind_format(py::module_& module);
+void bind_element(py::module_& module);
+void bind_layout(py::module_& module);
+void bind_descriptions(py::module_& module);
+void bind_color(py::module_& module);
+void bind_vector(py::module_& module);
+void bind_vertex(py::module_& module);
+void bind_array(py::module_& module);
+void bind_bulk(py::module_& module);
+void bind_weld(py::module_& module);
+
+namespace {
+
+/// Raises ImportError in a subinterpreter. The classes belong to the process, as NumPy's do.
+bool in_main_interpreter() {
+    if (PyInterpreterState_Get() == PyInterpreterState_Main()) return true;
+    PyErr_SetString(PyExc_ImportError, "d3dvertex cannot be imported in a subinterpreter");
+    return false;
 }
 
+}  // namespace
 }  // namespace bindings
 
-PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
+PYBIND11_MODULE(core_in_main_interpreter, module, py::mod_gil_not_used()) {
     using namespace bindings;
+    if (!in_main_interpreter()) throw py::error_already_set();
     py::options options;
     options.disable_function_signatures();  // the docstrings start with readable ones
 
     module.doc() = "The compiled part of d3dvertex. Import its names from d3dvertex.";
     module.attr("__version__") = D3DVERTEX_VERSION;
+    coerce_module = py::module_::import("d3dvertex._coerce").release();
     py::register_local_exception_translator([](std::exception_ptr thrown) {
         try {
             std::rethrow_exception(std::move(thrown));
-        } catch (const dv::UnknownElement&) {
-            set_python_error();
+        } catch (const std::logic_error& error) {
+            set_python_error(error);
         }
     });
 
     bind_format(module);
+    bind_element(module);
     bind_layout(module);
     bind_descriptions(module);
     bind_color(module);
@@ -46,4 +55,10 @@ PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
     bind_array(module);
     bind_bulk(module);
     bind_weld(module);
+}
+
+// Before Python 3.12, pybind11's own entry point deadlocks in a subinterpreter. From 3.13 this one always
+// runs in the main interpreter, so the body above checks too.
+PyMODINIT_FUNC PyInit__core() {  // NOLINT(bugprone-reserved-identifier): Python chooses the name
+    return bindings::in_main_interpreter() ? PyInit_core_in_main_interpreter() : nullptr;
 }

@@ -3,9 +3,10 @@
 namespace bindings {
 namespace {
 
-py::array as_array(py::handle object) {
+py::array as_array(H object) {
     // Unlike array::ensure, this conversion keeps NumPy's own error.
-    return py::array(borrow(object));
+    py::object given = borrow(object);
+    return or_park([&] { return py::array(given); });
 }
 
 std::string shape_text(const py::array& array) { return py::str(array.attr("shape")); }
@@ -33,29 +34,14 @@ const dv::Format* number_format(const py::dtype& dtype) {
     return kind == 'u' || kind == 'b' ? table[0][size] : nullptr;
 }
 
-/// Long doubles and objects, such as Fractions or integers past 64 bits.
-py::array as_numbers(const py::array& array, const dv::Format& target) {
-    const char kind = array.dtype().kind();
-    if (kind == 'O') {
-        for (const py::handle item : array.attr("flat")) {
-            if (PyLong_Check(item.ptr()) && (target.is_integer() || target.is_normalised())) {
-                integer_within(item, join("an integer for ", target.name), INT32_MIN, UINT32_MAX);
-            }
-            to_float(item);
-        }
-    } else if (kind != 'f') {
-        fail<py::type_error>("values must be real numbers, not ", std::string(py::str(array.dtype())));
-    }
-    return array.attr("astype")(kind == 'f' && !target.is_integer() ? "float32" : "float64");
-}
-
 /// Folds all dimensions but the last `kept` into one.
 void fold(Values& values, py::array& array, py::ssize_t kept) {
     values.original = array;
     py::ssize_t rows = 1;
     for (py::ssize_t d = 0; d < array.ndim() - kept; ++d) rows *= array.shape(d);
-    array =
-        kept == 0 ? array.attr("reshape")(rows) : array.attr("reshape")(rows, array.shape(array.ndim() - 1));
+    std::vector<py::ssize_t> shape{rows};
+    if (kept != 0) shape.push_back(array.shape(array.ndim() - 1));
+    array = or_park([&] { return array.reshape(shape); });
 }
 
 /// Points the column at an array whose first dimension is rows if `has_rows`, and whose next is components.
@@ -75,40 +61,38 @@ Values one_word(std::uint32_t word) {
     return values;
 }
 
-/// Python integers as stored units. NumPy would wrap those that do not fit.
-py::array checked_codes(const py::array& given, const dv::Format& format) {
-    const py::dtype dtype = unit_dtype(format);
-    const bool is_integer = given.dtype().kind() == 'i' || given.dtype().kind() == 'u';
-    if (given.size() != 0 && !is_integer && (dtype.kind() != 'f' || given.dtype().kind() != 'f')) {
-        fail<py::type_error>("the stored values of ", format.name, " are ", std::string(py::str(dtype)),
-                             ", not ", std::string(py::str(given.dtype())));
-    }
-    py::array codes = given.attr("astype")(dtype);
-    if (dtype.kind() != 'f' && !py::bool_(given.attr("__eq__")(codes).attr("all")())) {
-        fail("the stored values of ", format.name, " must fit ", std::string(py::str(dtype)));
-    }
-    return codes;
+/// Makes the column one of a caller's numbers.
+void hold_numbers(dv::Column& column, const dv::Format& number, const py::dtype& dtype, py::ssize_t width) {
+    column.format = &number;
+    column.components = static_cast<unsigned>(width);
+    column.order = order_of(dtype);
+    column.numbers = true;
 }
 
 bool is_bgra(const dv::Format& format) { return format.packed && !format.has_bit_fields(); }
 
-Values to_rows(py::handle object, const dv::Format& format, unsigned components, bool color,
+bool is_octahedral(const dv::Element* element) {
+    return element != nullptr && element->meaning().encoding == dv::Encoding::octahedral;
+}
+
+Values to_rows(H object, const dv::Format& format, unsigned components, bool color,
                const dv::Element* element) {
-    if (!py::isinstance<py::array>(object)) {
-        const bool is_xmcolor = Class<dv::XmColor>::is(object);
-        if (is_xmcolor && (format.is_integer() || components < 3))
-            fail<py::type_error>("an XMCOLOR cannot be written as ", components, " of ", format.name);
-        if (is_xmcolor || (color && PyLong_Check(object.ptr()))) return one_word(to_color_word(object));
-    }
-    py::array array = as_array(object);
-    // NumPy makes floats of a list that mixes small and huge integers, and floats would be clamped.
-    if (format.is_integer() && !array.is(object) && array.dtype().kind() == 'f' && array.size() != 0 &&
-        array.attr("max")().cast<double>() >= 0x1p63) {
-        array = py::module_::import("numpy").attr("array")(object, "O");
-    }
-    if (number_format(array.dtype()) == nullptr) array = as_numbers(array, format);
-    const py::dtype dtype = array.dtype();
+    const bool is_array = py::isinstance<py::array>(object);
+    const bool is_xmcolor = !is_array && ColorType::is(object);
+    if (is_xmcolor && (format.is_integer() || components < 3))
+        fail<py::type_error>("an XMCOLOR cannot be written as ", components, " of ", format.name);
+    if (is_xmcolor || (color && PyLong_Check(object.ptr()))) return one_word(to_color_word(object));
+
+    py::array array = is_array ? py::reinterpret_borrow<py::array>(object) : as_array(object);
+    py::dtype dtype = array.dtype();
     const dv::Format* number = number_format(dtype);
+    if (color && dtype.kind() == 'O' && PyIndex_Check(object.ptr()) != 0 && !is_array)
+        return one_word(to_color_word(object));
+    if (number == nullptr || (!is_array && format.is_integer() && dtype.kind() == 'f')) {
+        array = coerce("numbers", object, array, format_object(format));
+        dtype = array.dtype();
+        number = number_format(dtype);
+    }
 
     Values values;
     if (color && number->is_integer() && number->size >= 4 &&
@@ -125,79 +109,72 @@ Values to_rows(py::handle object, const dv::Format& format, unsigned components,
     const py::ssize_t width = array.ndim() > (has_rows ? 1 : 0) ? array.shape()[array.ndim() - 1]
                                                                 : static_cast<py::ssize_t>(components);
     if (array.ndim() > 2 || width < 1 || width > static_cast<py::ssize_t>(components)) {
-        fail(dv::detail::about(element, format), " takes rows of ", components == 1 ? "" : "up to ",
-             components, components == 1 ? " value" : " values", "; got the shape ", shape_text(array),
+        fail(element != nullptr ? element->title() : std::string(format.name), " takes rows of ",
+             components == 1 ? "" : "up to ", components, components == 1 ? " value" : " values",
+             "; got the shape ", shape_text(array),
              array.ndim() != 1               ? ""
              : color && number->is_integer() ? "; packed colours must be a uint32 array"
                                              : "; reshape a flat array into rows");
     }
     constexpr const dv::Format& codes = dv::number_format(dv::Kind::unorm, 1);
-    const bool is_codes =
-        dtype.kind() == 'u' && number->size == 1 && format.kind == dv::Kind::unorm && format.bits[0] == 8;
-    values.column.format = is_codes ? &codes : number;
-    values.column.components = static_cast<unsigned>(width);
-    values.column.order = order_of(dtype);
-    values.column.numbers = true;
+    const bool is_codes = dtype.kind() == 'u' && number->size == 1 && format.kind == dv::Kind::unorm &&
+                          format.bits[0] == 8 && !is_octahedral(element);
+    hold_numbers(values.column, is_codes ? codes : *number, dtype, width);
     point_at(values, std::move(array), has_rows);
     return values;
 }
 
 }  // namespace
 
-const dv::Column& Values::over(std::size_t count, std::string_view name) {
+const dv::Column& Values::over(std::size_t count, std::string_view name, std::string_view of_what) {
     if (rows == 1 && count != 1)
         column.stride = 0;
     else if (rows != count)
-        fail(name, " has ", rows, " rows for ", count, " vertices");
+        fail(name, " has ", rows, " rows for ", count, of_what);
     return column;
 }
 
-Values to_values(py::handle object, const Member& member) {
-    const dv::Format& format = member.element->format();
+Values to_values(H object, const dv::Field& field) {
+    const dv::Format& format = field.element->format();
     const bool holds_color =
-        member.element->role() == dv::Role::color && format.components >= 3 && !format.is_integer();
-    return to_rows(object, format, member.components, member.whole() && (is_bgra(format) || holds_color),
-                   member.element);
+        field.element->role() == dv::Role::color && format.components >= 3 && !format.is_integer();
+    return to_rows(object, format, field.components, field.whole() && (is_bgra(format) || holds_color),
+                   field.element);
 }
 
-Values to_values(py::handle object, const dv::Format& format) {
+Values to_values(H object, const dv::Format& format) {
     return to_rows(object, format, format.components, is_bgra(format), nullptr);
 }
 
-Values to_stored(py::handle object, const dv::Format& format) {
+Values to_matrix(H object) {
+    const py::array array = as_array(object);
+    const dv::Format* const number = number_format(array.dtype());
+    if (number == nullptr || array.ndim() != 2) fail<py::type_error>("expected a matrix of real numbers");
+    Values values;
+    hold_numbers(values.column, *number, array.dtype(), lesser<py::ssize_t>(array.shape(1), INT32_MAX));
+    point_at(values, array, true);
+    return values;
+}
+
+Values to_stored(H object, const dv::Format& format) {
     Values values;
     values.column = dv::Column(format, nullptr);
-    const bool is_array = py::isinstance<py::array>(object);
-    if (is_array || PyObject_CheckBuffer(object.ptr()) == 0) {
-        py::array array = as_array(object);
-        const dv::Format* number = number_format(array.dtype());
-        const py::ssize_t units = unit_count(format);
-        const bool is_float = number != nullptr && number->kind == dv::Kind::floating;
-        const bool own_type = number != nullptr && number->size == format.unit() &&
-                              (!is_float || format.kind == dv::Kind::floating);
-        // Bytes, and whole elements held in one integer, are taken as they lie.
-        const bool plain_bytes =
-            is_array && !own_type &&
-            (number == nullptr ||
-             (!is_float && (number->size == 1 || (number->size == format.size && array.ndim() < 2))));
-        if (!plain_bytes) {
-            if (!own_type || !is_array) array = checked_codes(array, format);
-            const bool has_units = array.ndim() > 1 && array.shape()[array.ndim() - 1] == units;
-            if (units > 1 && !has_units) {
-                if (array.ndim() > 1 || array.size() % units != 0)
-                    fail(format.name, " is stored as rows of ", units, "; got the shape ", shape_text(array));
-                array = array.attr("reshape")(array.size() / units, units);
-            }
-            if (units == 1 && has_units && array.ndim() == 2) array = array.attr("reshape")(array.size());
-            if (array.ndim() > (units > 1 ? 2 : 1)) fold(values, array, units > 1 ? 1 : 0);
-            values.column.order = order_of(array.dtype());
-            const bool has_rows = array.ndim() > 0;
-            point_at(values, std::move(array), has_rows);
-            return values;
-        }
+    const py::ssize_t units = unit_count(format);
+    const auto is_ready = [&](const py::array& array) {
+        return array.dtype().is(unit_dtype(format)) && array.ndim() == (units > 1 ? 2 : 1) &&
+               (units == 1 || array.shape(1) == units);
+    };
+    py::object data = borrow(object);
+    if (py::isinstance<py::array>(data) ? !is_ready(data) : PyObject_CheckBuffer(data.ptr()) == 0)
+        data = coerce("stored", data, format_object(format));
+    if (py::isinstance<py::array>(data)) {
+        py::array array = data;
+        if (array.ndim() > (units > 1 ? 2 : 1)) fold(values, array, units > 1 ? 1 : 0);
+        values.column.order = order_of(array.dtype());
+        point_at(values, std::move(array), true);
+        return values;
     }
-    values.array = pin(
-        is_array ? py::module_::import("numpy").attr("ascontiguousarray")(object) : borrow(object), "data");
+    values.array = pin(data, "data");
     const Py_buffer& buffer = pinned(values.array);
     const auto size = static_cast<std::size_t>(buffer.len);
     if (size % format.size != 0)
@@ -207,7 +184,7 @@ Values to_stored(py::handle object, const dv::Format& format) {
     return values;
 }
 
-Values to_output(py::handle out, const dv::Format& unit, std::size_t rows, unsigned width, py::handle like,
+Values to_output(H out, const dv::Format& unit, std::size_t rows, unsigned width, H like,
                  py::ssize_t dropped) {
     const auto shape = [&] {
         std::vector<py::ssize_t> extents;
@@ -242,11 +219,11 @@ Values to_output(py::handle out, const dv::Format& unit, std::size_t rows, unsig
         return values;
     }
     // Flat, or with the input's leading dimensions.
-    const unsigned units = dv::detail::greater(width, 1U);
+    const unsigned units = greater(width, 1U);
     const auto wanted = shape();
     const bool flat = array.ndim() == 1 && static_cast<std::size_t>(array.size()) == rows * units;
     if (!flat && !std::equal(wanted.begin(), wanted.end(), array.shape(), array.shape() + array.ndim())) {
-        const std::string text = dv::detail::listed(wanted, [](py::ssize_t extent) { return extent; });
+        const std::string text = listed(wanted, [](py::ssize_t extent) { return extent; });
         fail("out must have the shape (", text, wanted.size() == 1 ? ",)" : ")", "; got ", shape_text(array));
     }
     if (!flat && (array.flags() & py::array::c_style) == 0)
@@ -258,28 +235,15 @@ Values to_output(py::handle out, const dv::Format& unit, std::size_t rows, unsig
     return values;
 }
 
-py::array to_indices(py::handle object, std::size_t count) {
-    py::array array = as_array(object);
-    const char kind = array.dtype().kind();
-    if (kind == 'b' && array.ndim() == 1) {
-        if (static_cast<std::size_t>(array.size()) != count)
-            fail<py::index_error>("the mask has ", array.size(), " entries for ", count, " vertices");
-        return to_indices(array.attr("nonzero")()[py::int_(0)], count);
+py::array to_indices(H object, std::size_t count) {
+    if (py::isinstance<py::array>(object)) {
+        auto array = py::reinterpret_borrow<py::array>(object);
+        const py::dtype dtype = array.dtype();
+        if ((dtype.kind() == 'i' || dtype.kind() == 'u') && dtype.itemsize() >= 4 &&
+            order_of(dtype) == dv::ByteOrder::little && (array.flags() & py::array::c_style) != 0)
+            return array;
     }
-    if (kind != 'i' && kind != 'u' && (array.size() != 0 || array.ndim() == 0)) {
-        if (kind == 'O') {
-            for (const py::handle item : array.attr("flat")) {
-                if (PyNumber_AsSsize_t(item.ptr(), PyExc_IndexError) == -1 && PyErr_Occurred() != nullptr)
-                    throw py::error_already_set();
-            }
-        }
-        fail<py::type_error>("indices must be integers, not ", std::string(py::str(array.dtype())));
-    }
-    const bool usable = (kind == 'i' || kind == 'u') && array.itemsize() >= (kind == 'u' ? 2 : 4);
-    if (usable && order_of(array.dtype()) == dv::ByteOrder::little &&
-        (array.flags() & py::array::c_style) != 0)
-        return array;
-    return array.attr("astype")(kind == 'u' ? "uint64" : "int64", "C");
+    return coerce("indices", object, count);
 }
 
 }  // namespace bindings

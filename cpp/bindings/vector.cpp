@@ -1,86 +1,107 @@
 // D3DVECTOR.
-#include "types.hpp"
+#include "members.hpp"
 
 namespace bindings {
 namespace {
 
-using Vector = Class<dv::Vector>;
 using Triple = std::array<float, 3>;
 
 constexpr const char* names[] = {"x", "y", "z", "dvX", "dvY", "dvZ"};
 
-Triple triple_of(py::handle self) { return peek<Triple>(&Vector::value(self)); }
+Triple triple_of(H self) { return peek<Triple>(&VectorType::value(self)); }
 
-void init(dv::Vector& vector, const Arguments& args) {
-    Triple xyz{};
-    if (args.positional == 1 && args.keywords() == 0) {
-        if (Vector::is(args[0]))
-            xyz = triple_of(args[0]);
-        else if (py::isinstance<py::iterable>(args[0]))
-            to_floats(args[0], xyz.data(), 3, "D3DVECTOR");
-        else
-            xyz.fill(to_float(args[0]));
-    } else if (args.positional > 3 || (args.positional == 2 && args.keywords() == 0)) {
-        fail<py::type_error>("D3DVECTOR takes x, y and z; got ", args.positional, " arguments");
-    } else {
-        std::array<bool, 3> given{};
-        for (std::size_t i = 0; i < args.positional + args.keywords(); ++i) {
-            std::size_t c = i;
-            if (i >= args.positional) {
-                const std::string_view name = text_of(args.name(i - args.positional), "a keyword");
-                c = static_cast<std::size_t>(std::find(std::begin(names), std::end(names), name) - names);
-                if (c == std::size(names))
-                    fail<py::type_error>("D3DVECTOR has x, y and z, not ", dv::detail::excerpt(name));
-            }
-            if (std::exchange(given[c % 3], true))
-                fail<py::type_error>("D3DVECTOR got ", names[c % 3], " twice");
-            xyz[c % 3] = to_float(args[i]);
-        }
-    }
-    poke(&vector, xyz);
+float narrowed(double value) {
+    if (overflows_float(value)) fail(std::string(py::repr(py::float_(value))), " is too large for a float32");
+    return rounded<float>(value);
 }
 
-std::optional<bool> equal(py::handle self, py::handle other) {
-    return Vector::is(other) ? std::optional(triple_of(self) == triple_of(other)) : std::nullopt;
+void init(H self, H args, H keywords) {
+    const auto positional = static_cast<std::size_t>(PyTuple_GET_SIZE(args.ptr()));
+    const bool has_keywords = keywords && py::len(keywords) != 0;
+    if (positional == 1 && !has_keywords) {
+        const H only = PyTuple_GET_ITEM(args.ptr(), 0);
+        VectorType::value(self) =
+            py::isinstance<py::iterable>(only) ? to_vector(only) : dv::Vector(narrowed(to_double(only)));
+        return;
+    }
+    if (positional > 3 || (positional == 2 && !has_keywords))
+        fail<py::type_error>("D3DVECTOR takes x, y and z; got ", positional, " arguments");
+    Triple xyz{};
+    std::array<bool, 3> given{};
+    const auto set = [&](std::size_t c, H value) {
+        if (std::exchange(given[c], true)) fail<py::type_error>("D3DVECTOR got ", names[c], " twice");
+        xyz[c] = narrowed(to_double(value));
+    };
+    for (std::size_t c = 0; c < positional; ++c) set(c, PyTuple_GET_ITEM(args.ptr(), c));
+    each_keyword(keywords, [&](H key, H value) {
+        const std::string_view name = text_of(key, "a keyword");
+        const auto n = static_cast<std::size_t>(std::find(std::begin(names), std::end(names), name) - names);
+        if (n == std::size(names)) fail<py::type_error>("D3DVECTOR has x, y and z, not ", excerpt(name));
+        set(n % 3, value);
+    });
+    poke(&VectorType::value(self), xyz);
+}
+
+py::object compare(H self, H other, int op) {
+    return compared(
+        op, VectorType::is(other) ? std::optional(triple_of(self) == triple_of(other)) : std::nullopt);
+}
+
+Py_ssize_t length(H) { return 3; }
+
+py::object item(H self, Py_ssize_t index) {
+    if (index >= 0 && index < 3)
+        return py::float_(rounded<double>(triple_of(self)[static_cast<std::size_t>(index)]));
+    // The end of every loop comes here, and should cost no C++ exception.
+    PyErr_SetString(PyExc_IndexError, "a D3DVECTOR has 3 components");
+    return {};
+}
+
+void get_buffer(H self, Py_buffer* buffer, int flags) {
+    static constexpr std::size_t count = 3;
+    export_items(self, buffer, flags, {&VectorType::value(self), 4, "f", &count, false});
 }
 
 template <std::size_t n>
-constexpr PyGetSetDef member() {
-    return {names[n], [](PyObject* self, void*) { return PyFloat_FromDouble(triple_of(self)[n % 3]); },
-            [](PyObject* self, PyObject* value, void*) {
-                return guarded(-1, [&] {
-                    require_value(value);
-                    poke(reinterpret_cast<std::byte*>(&Vector::value(self)) + 4 * (n % 3), to_float(value));
-                    return 0;
-                });
-            },
-            "A float32.", nullptr};
-}
+struct Component {
+    static py::object get(H self, void*) { return item(self, n % 3); }
+    static void set(H self, H value, void*) {
+        require_value(value);
+        poke(reinterpret_cast<std::byte*>(&VectorType::value(self)) + 4 * (n % 3),
+             narrowed(to_double(value)));
+    }
+    static constexpr PyGetSetDef def() {
+        return {names[n], Guarded<get>::call, Guarded<set>::call, "A float32.", nullptr};
+    }
+};
 
-PyGetSetDef members[] = {member<0>(), member<1>(), member<2>(), member<3>(), member<4>(), member<5>(), {}};
+PyGetSetDef members[] = {Component<0>::def(),
+                         Component<1>::def(),
+                         Component<2>::def(),
+                         Component<3>::def(),
+                         Component<4>::def(),
+                         Component<5>::def(),
+                         {}};
 
 }  // namespace
 
+dv::Vector to_vector(H object) {
+    if (VectorType::is(object)) return VectorType::value(object);
+    const auto xyz = to_doubles(object, 3, "a vector");
+    return {narrowed(xyz[0]), narrowed(xyz[1]), narrowed(xyz[2])};
+}
+
 void bind_vector(py::module_& module) {
-    Vector::define_mutable<init>(
-        module, "D3DVECTOR",
-        "D3DVECTOR(x, y, z), D3DVECTOR([x, y, z]) or D3DVECTOR(all_three)\n\nThree float32s, also named dvX, "
-        "dvY and dvZ.",
-        [](PyHeapTypeObject& heap) {
-            heap.ht_type.tp_getset = members;
-            heap.ht_type.tp_iter = PySeqIter_New;
-            heap.as_sequence.sq_length = [](PyObject*) -> Py_ssize_t { return 3; };
-            heap.as_sequence.sq_item = [](PyObject* self, Py_ssize_t index) {
-                if (index >= 0 && index < 3)
-                    return PyFloat_FromDouble(triple_of(self)[static_cast<std::size_t>(index)]);
-                return PyErr_Format(PyExc_IndexError, "a D3DVECTOR has 3 components");
-            };
-            heap.as_buffer.bf_getbuffer = [](PyObject* self, Py_buffer* buffer, int flags) {
-                static constexpr std::size_t count = 3;
-                return export_items(self, buffer, flags, {&Vector::value(self), 4, "f", &count, false});
-            };
-            set_equality<equal>(heap);
-        });
+    VectorType::define(module, "d3dvertex.D3DVECTOR",
+                       "D3DVECTOR(x, y, z), D3DVECTOR([x, y, z]) or D3DVECTOR(all_three)\n\nThree float32s, "
+                       "also named dvX, dvY and dvZ.",
+                       {slot<init>(Py_tp_init),
+                        slot<compare>(Py_tp_richcompare),
+                        slot<length>(Py_sq_length),
+                        slot<item>(Py_sq_item),
+                        slot<get_buffer>(Py_bf_getbuffer),
+                        {Py_tp_iter, reinterpret_cast<void*>(PySeqIter_New)},
+                        {Py_tp_getset, members}});
 }
 
 }  // namespace bindings

@@ -1,245 +1,266 @@
 // Vertex, and its subclasses D3DLVERTEX, D3DVERTEX and D3DTLVERTEX.
-#include <pybind11/stl.h>
-
-#include "types.hpp"
+#include "members.hpp"
 
 namespace bindings {
 namespace {
 
-using AnyVertex = Class<VertexValue>;
-
-/// A vertex of one of the SDK's structs.
-template <class Struct>
-struct Preset : VertexValue {
-    static inline py::handle layout_object;
-    static inline std::vector<Member> parameters;  ///< of the C++ constructor
-
-    Preset() { reset(); }
-
-    /// Back to a zeroed vertex of its own.
-    void reset() {
-        data = own.data();
-        own = {};
-        count = 1;
-        readonly = false;
-        claimed.store(true, std::memory_order_relaxed);
-        if (!layout.is(layout_object)) layout = borrow(layout_object);
-        owner = py::object();
-    }
+/// One of the SDK's structs.
+struct Preset {
+    PyTypeObject* type = nullptr;
+    const LayoutValue* info = nullptr;
+    std::vector<Member> parameters;  ///< of the C++ constructor, after the vector
 };
 
-/// How a member is stored, where that needs no kernel.
-enum class Direct : std::uint8_t { no, floats, color, integer };
+/// By LayoutValue::preset. Never destroyed, since a daemon thread may outlive static objects.
+std::array<Preset, 3>& presets = *new std::array<Preset, 3>();
 
-Direct direct(const View& vertex, const Member& member) {
-    const dv::Format& format = member.element->format();
-    if (vertex.info().layout.byte_order() == dv::ByteOrder::big || format.unit() != 4) return Direct::no;
-    if (format.kind == dv::Kind::floating) return Direct::floats;
-    if (format.packed) return format.bits[3] == 8 ? Direct::color : Direct::no;
-    return format.kind == dv::Kind::uint && member.components == 1 ? Direct::integer : Direct::no;
+H layout_name;  // the interned str "layout"
+
+const Preset* preset_of(const LayoutValue& info) {
+    return info.preset < 0 ? nullptr : &presets[static_cast<std::size_t>(info.preset)];
 }
 
-std::byte* address_of(const View& vertex, const Member& member) {
-    return vertex.data + member.element->offset() + std::size_t{4} * member.first;
-}
-
-/// A tuple, since a list or an array could be changed to no effect.
-py::object get_member(const View& vertex, const Member& member) {
-    const std::byte* const at = address_of(vertex, member);
-    const Direct how = direct(vertex, member);
-    if (how == Direct::floats && member.components == 1) return py::float_(peek<float>(at));
-    if ((how == Direct::color && member.whole()) || how == Direct::integer)
-        return py::int_(peek<std::uint32_t>(at));
-    if (member.whole() && member.element->format().same_storage(dv::d3dcolor)) {
-        return py::int_(dv::detail::reversed(peek<std::uint32_t>(at)));
+const Preset* exact_preset(const void* type) {
+    for (const Preset& preset : presets) {
+        if (type == preset.type) return &preset;
     }
-    const py::tuple values(read_member(vertex, member, py::none(), {}).attr("tolist")()[py::int_(0)]);
-    return member.components == 1 ? py::object(values[0]) : py::object(values);
-}
-
-void set_member(const View& vertex, const Member& member, py::handle value) {
-    vertex.writable();
-    std::byte* const at = address_of(vertex, member);
-    const Direct how = direct(vertex, member);
-    if (how == Direct::floats && member.components == 1 &&
-        (PyFloat_CheckExact(value.ptr()) || PySequence_Check(value.ptr()) == 0)) {
-        poke(at, to_float(value));
-    } else if (how == Direct::floats && member.components == 3 && Class<dv::Vector>::is(value)) {
-        poke(at, Class<dv::Vector>::value(value));
-    } else if (how == Direct::floats && member.components > 1 && member.element->role() != dv::Role::color) {
-        std::array<float, 4> floats{};
-        to_floats(value, floats.data(), member.components, member.element->name());
-        std::memcpy(at, floats.data(), 4 * std::size_t{member.components});
-    } else if (how == Direct::color && member.whole() &&
-               (PyLong_Check(value.ptr()) || PySequence_Check(value.ptr()) == 0)) {
-        poke(at, to_color_word(value));
-    } else if (how == Direct::integer && PySequence_Check(value.ptr()) == 0) {
-        poke(at, to_unsigned<std::uint32_t>(value, member.element->semantic()));
-    } else {
-        write_member(vertex, member, value, {});
-    }
+    return nullptr;
 }
 
 /// Members come before other attributes only in our own classes; a subclass may override one.
-bool is_ours(PyObject* self) { return Py_TYPE(self)->tp_vectorcall != nullptr; }
-
-[[noreturn]] void no_attribute(PyObject* self, py::handle name) {
-    fail<py::attribute_error>(type_name(self), " has no member ",
-                              dv::detail::excerpt(text_of(name, "a name")), "; it has ",
-                              AnyVertex::value(self).info().known_names());
+bool is_ours(H self) {
+    return Py_IS_TYPE(self.ptr(), VertexType::type) || exact_preset(Py_TYPE(self.ptr())) != nullptr;
 }
 
-PyObject* get_attribute(PyObject* self, PyObject* name) {
-    return guarded([&] {
-        const View& vertex = AnyVertex::value(self);
-        const LayoutValue& info = vertex.info();
-        auto member = is_ours(self) ? info.cached(info.attributes, name) : std::nullopt;
-        if (member) return get_member(vertex, *member);
-        PyObject* const found = PyObject_GenericGetAttr(self, name);
-        if (found != nullptr || PyErr_ExceptionMatches(PyExc_AttributeError) == 0) return steal(found);
-        PyErr_Clear();
-        member = vertex.info().find(vertex.info().attributes, name);
-        if (!member) no_attribute(self, name);
-        return get_member(vertex, *member);
-    });
+const View& view_of(H self) { return VertexType::value(self).view; }
+
+std::string no_member(const LayoutValue& info, H name) {
+    return join("no member ", excerpt(text_of(name, "a name")), "; there are ",
+                listed(info.layout.field_names(), [](const std::string& known) { return known; }));
 }
 
-int set_attribute(PyObject* self, PyObject* name, PyObject* value) {
-    return guarded(-1, [&] {
-        const View& vertex = AnyVertex::value(self);
-        const LayoutValue& info = vertex.info();
-        auto member = is_ours(self) ? info.cached(info.attributes, name) : std::nullopt;
-        if (!member && !py::hasattr(py::type::handle_of(self), name)) {
-            member = vertex.info().find(vertex.info().attributes, name);
-            if (!member && is_ours(self)) no_attribute(self, name);
-        }
-        if (!member) return PyObject_GenericSetAttr(self, name, value);
+Member attribute(H self, H name) {
+    const LayoutValue& info = *view_of(self).info;
+    if (const auto member = find_member(info, name)) return *member;
+    fail<py::attribute_error>(type_name(self), " has ", no_member(info, name));
+}
+
+const Member* known_attribute(H self, H name) {
+    const Member* const member = is_ours(self) ? cached_member(*view_of(self).info, name) : nullptr;
+    return member != nullptr && member->is_attribute ? member : nullptr;
+}
+
+py::object get_attribute(H self, H name) {
+    if (const Member* const member = known_attribute(self, name)) return get_member(view_of(self), *member);
+    PyObject* const found = or_park([&] { return PyObject_GenericGetAttr(self.ptr(), name.ptr()); });
+    if (found != nullptr || PyErr_ExceptionMatches(PyExc_AttributeError) == 0) return steal(found);
+    PyErr_Clear();
+    return get_member(view_of(self), attribute(self, name));
+}
+
+void set_attribute(H self, H name, H value) {
+    const Member* const known = known_attribute(self, name);
+    if (known != nullptr || (!py::hasattr(py::type::handle_of(self), name) &&
+                             (is_ours(self) || find_member(*view_of(self).info, name)))) {
         require_value(value);
-        set_member(vertex, *member, value);
-        return 0;
-    });
+        set_member(view_of(self), known != nullptr ? *known : attribute(self, name), value);
+    } else if (or_park([&] { return PyObject_GenericSetAttr(self.ptr(), name.ptr(), value.ptr()); }) != 0) {
+        throw py::error_already_set();
+    }
 }
 
-Member keyword_member(const View& vertex, py::handle name) {
-    const LayoutValue& info = vertex.info();
-    if (const auto member = info.find(info.keys, name)) return *member;
-    fail<py::type_error>("no member ", dv::detail::excerpt(text_of(name, "a keyword")), "; there are ",
-                         info.known_names());
+/// Sets the arguments of a constructor on a zeroed vertex.
+struct Builder {
+    View vertex;
+    std::uint8_t* given;  ///< a bit for each component, at its element's offset
+
+    void claim(const dv::Field& field) const {
+        const auto bits = static_cast<std::uint8_t>(low_bits(field.components) << field.first);
+        std::uint8_t& claimed = given[field.element->offset()];
+        if ((claimed & bits) != 0) fail<py::type_error>("part of ", field.element->name(), " is given twice");
+        claimed |= bits;
+    }
+
+    void set(const Member& member, H value) const {
+        set_member(vertex, member, value);
+        claim(member.field);
+    }
+
+    void set_keyword(H name, H value) const {
+        const auto member = find_member(*vertex.info, name);
+        if (!member) throw py::type_error(no_member(*vertex.info, name));
+        set(*member, value);
+    }
+
+    /// Every preset starts with its position.
+    void set_vector(H value) const {
+        poke(vertex.data, to_vector(value));
+        claim({vertex.layout().elements().front(), 0, 3});
+    }
+};
+
+void init_any(H self, H args, H keywords) {
+    if (PyTuple_GET_SIZE(args.ptr()) != 1)
+        fail<py::type_error>("Vertex takes a layout, then members as keywords");
+    const LayoutArgument layout(PyTuple_GET_ITEM(args.ptr(), 0));
+    Hold array(make_array(allocate(*layout.info, 1, true)));
+    std::vector<std::uint8_t> given(array->size());
+    const Builder builder{*array, given.data()};
+    each_keyword(keywords, [&](H name, H value) { builder.set_keyword(name, value); });
+    VertexValue& vertex = VertexType::value(self);
+    // Other objects may point into the bytes that it has.
+    if (vertex.view.count != 0) fail<py::type_error>("__init__ cannot be called again");
+    vertex.view = *array;
+    vertex.array = std::move(array);
 }
 
-void init_any(VertexValue& self, const Arguments& args) {
-    if (args.positional != 1) fail<py::type_error>("Vertex takes a layout, then members as keywords");
-    View vertex = allocate(as_layout(args[0]), 1, true);
-    for (std::size_t k = 0; k < args.keywords(); ++k)
-        set_member(vertex, keyword_member(vertex, args.name(k)), args.keyword(k));
-    self.set(std::move(vertex));
-}
-
-template <class Struct>
-void init_preset(Preset<Struct>& self, const Arguments& args) {
-    const auto& parameters = Preset<Struct>::parameters;
-    if (args.positional > parameters.size()) {
-        fail<py::type_error>("the constructor takes a vector and ", parameters.size() - 1,
-                             " more arguments; got ", args.positional,
+template <std::size_t index>
+void init_preset(H self, H args, H keywords) {
+    const Preset& preset = presets[index];
+    if (preset_of(*view_of(self).info) != &preset)
+        fail<py::type_error>("the vertex is no ", preset.type->tp_name);
+    const auto count = static_cast<std::size_t>(PyTuple_GET_SIZE(args.ptr()));
+    if (count > preset.parameters.size() + 1) {
+        fail<py::type_error>("the constructor takes a vector and ", preset.parameters.size(),
+                             " more arguments; got ", count,
                              " in all. Single members such as x go by keyword");
     }
-    alignas(4) std::array<std::byte, sizeof(Struct)> bytes{};
-    const View vertex{bytes.data(), 1, false, borrow(Preset<Struct>::layout_object), {}};
-    unsigned given = 0;
-    const auto set = [&](const Member& member, py::handle value) {
-        const unsigned size = member.element->format().packed ? 1 : member.components;
-        const unsigned words = ((1U << size) - 1) << (member.element->offset() / 4 + member.first);
-        if ((given & words) != 0) fail<py::type_error>("part of ", member.element->name(), " is given twice");
-        given |= words;
-        set_member(vertex, member, value);
-    };
-    for (std::size_t i = 0; i < args.positional; ++i) set(parameters[i], args[i]);
-    for (std::size_t k = 0; k < args.keywords(); ++k) {
-        const auto known = vertex.info().cached(vertex.info().keys, args.name(k));
-        set(known                                            ? *known
-            : text_of(args.name(k), "a keyword") == "vector" ? parameters[0]
-                                                             : keyword_member(vertex, args.name(k)),
-            args.keyword(k));
+    decltype(VertexValue::own) bytes{};
+    std::array<std::uint8_t, sizeof bytes> given{};
+    const Builder builder{{preset.info, bytes.data(), 1}, given.data()};
+    if (count > 0) builder.set_vector(PyTuple_GET_ITEM(args.ptr(), 0));
+    for (std::size_t i = 1; i < count; ++i)
+        builder.set(preset.parameters[i - 1], PyTuple_GET_ITEM(args.ptr(), i));
+    each_keyword(keywords, [&](H name, H value) {
+        if (text_of(name, "a keyword") == "vector")
+            builder.set_vector(value);
+        else
+            builder.set_keyword(name, value);
+    });
+    poke(view_of(self).writable().data(), bytes);
+}
+
+/// A zeroed vertex of a preset or its subclass, and otherwise one with no elements.
+py::object blank(PyTypeObject* type, H, H) {
+    const Preset* preset = exact_preset(type);
+    if (preset == nullptr) {
+        for (const Preset& base : presets) {
+            if (PyType_IsSubtype(type, base.type) == 0) continue;
+            if (preset != nullptr)
+                fail<py::type_error>("a vertex cannot be both a ", preset->type->tp_name, " and a ",
+                                     base.type->tp_name);
+            preset = &base;
+        }
     }
-    std::memcpy(self.writable().data(), bytes.data(), bytes.size());
+    py::object self = VertexType::make(type);
+    VertexValue& vertex = VertexType::value(self);
+    if (preset != nullptr) vertex.view = {preset->info, vertex.own.data(), 1};
+    return self;
 }
 
-std::optional<bool> equal(py::handle self, py::handle other) {
-    return AnyVertex::is(other) ? std::optional(equal_views(AnyVertex::value(self), AnyVertex::value(other)))
-                                : std::nullopt;
+py::object compare(H self, H other, int op) {
+    return compared(op,
+                    VertexType::is(other) ? std::optional(view_of(self) == view_of(other)) : std::nullopt);
 }
 
-py::object copy(py::handle self) {
-    const View& source = AnyVertex::of(self);
-    py::object result = source.info().make_item();
-    VertexValue& vertex = AnyVertex::value(result);
-    if (vertex.count == 0) vertex.set(allocate(source.layout, 1, false));
-    std::memcpy(vertex.data, source.data, source.size());
+void get_buffer(H self, Py_buffer* buffer, int flags) {
+    export_items(self, buffer, flags, Items::of(view_of(self), nullptr));
+}
+
+py::object copy(H self) {
+    const View source = VertexType::of(self).view;
+    const Preset* const preset = preset_of(*source.info);
+    py::object result = preset != nullptr ? blank(preset->type, {}, {})
+                                          : make_item(Hold(make_array(allocate(*source.info, 1, false))), 0);
+    std::memcpy(view_of(result).data, source.data, source.size());
     return result;
 }
 
-template <class Struct>
-void bind_preset(py::module_& module, const char* name, const char* doc,
-                 std::initializer_list<const char*> parameters) {
-    using P = Preset<Struct>;
-    P::layout_object = make_layout(Struct::layout()).release();
-    const LayoutValue& info = Class<LayoutValue>::value(P::layout_object);
-    P::parameters = {Member(info.layout.elements().front(), 0, 3)};
-    for (const char* parameter : parameters) P::parameters.push_back(info[py::str(parameter)]);
-
-    auto cls = Class<P>::template define_mutable<init_preset<Struct>, VertexValue>(module, name, doc,
-                                                                                   [](PyHeapTypeObject&) {});
-    cls.attr("layout") = P::layout_object;
+template <std::size_t index, class Struct>
+void bind_preset(H module, const char* name, const char* doc, std::initializer_list<const char*> parameters) {
+    static_assert(sizeof(Struct) == sizeof(VertexValue::own));
+    const H layout = make_layout(Struct::layout()).release();
+    const LayoutValue& info = layout_value(layout);
+    Preset& preset = presets[index];
+    preset = {
+        VertexType::define(module, name, doc, {slot<blank>(Py_tp_new), slot<init_preset<index>>(Py_tp_init)},
+                           VertexType::handle()),
+        &info,
+        {}};
+    const H cls = reinterpret_cast<PyObject*>(preset.type);
+    cls.attr("layout") = layout;
     cls.attr("fvf") = Struct::fvf;
     // For help(), dir() and subclasses. The classes themselves find members sooner.
-    for (const std::string& text : info.member_names()) {
-        // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the name came from `info`
-        const Member member = *info.find(info.attributes, steal(PyUnicode_InternFromString(text.c_str())));
-        cls.def_property(
-            text.c_str(), [member](py::handle self) { return get_member(Class<P>::of(self), member); },
-            [member](py::handle self, py::handle value) { set_member(Class<P>::of(self), member, value); });
+    for (const std::string& text : info.layout.field_names()) {
+        const py::object key = steal(PyUnicode_InternFromString(text.c_str()));
+        const auto get = [key](H self) {
+            const View& vertex = VertexType::of(self).view;
+            return get_member(vertex, attribute(self, key));
+        };
+        const auto set = [key](H self, H value) {
+            const View& vertex = VertexType::of(self).view;
+            set_member(vertex, attribute(self, key), value);
+        };
+        def_property(cls, text.c_str(), get, "", py::cpp_function(set));
+        find_member(info, key);
     }
+    for (const char* parameter : parameters)
+        preset.parameters.push_back(*cached_member(info, py::str(parameter)));
 }
 
 }  // namespace
 
-py::object (*item_maker(const dv::Layout& layout))() {
-    if (layout == dv::LVertex::layout()) return Class<Preset<dv::LVertex>>::make;
-    if (layout == dv::Vertex::layout()) return Class<Preset<dv::Vertex>>::make;
-    if (layout == dv::TLVertex::layout()) return Class<Preset<dv::TLVertex>>::make;
-    return AnyVertex::make;
+LayoutArgument::LayoutArgument(H given) : object(borrow(given)) {
+    if (const Preset* const preset = exact_preset(given.ptr())) {
+        info = preset->info;
+        return;
+    }
+    if (PyType_Check(given.ptr()) &&
+        PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(given.ptr()), VertexType::type) != 0)
+        object = given.attr(layout_name);
+    if (!Py_IS_TYPE(object.ptr(), Py_TYPE(empty_layout->self.ptr()))) {
+        fail<py::type_error>("layout must be a Layout or a vertex class such as D3DLVERTEX, not ",
+                             type_name(given),
+                             PyLong_Check(given.ptr()) ? "; for an FVF code use Layout.from_fvf" : "");
+    }
+    info = &layout_value(object);
+}
+
+py::object make_item(Hold&& array, std::size_t position) {
+    const Preset* const preset = preset_of(*array->info);
+    py::object self = VertexType::make(preset != nullptr ? preset->type : VertexType::type);
+    VertexValue& vertex = VertexType::value(self);
+    vertex.view = array->part(position, 1);
+    vertex.array = std::move(array);
+    return self;
 }
 
 void bind_vertex(py::module_& module) {
-    auto cls = AnyVertex::define_mutable<init_any>(
-        module, "Vertex",
-        "Vertex(layout, /, **members)\n\nOne record, owned or an item of "
-        "an array. Its elements and members are attributes, which\n"
-        "decode and encode. Members left out are zero.",
-        [](PyHeapTypeObject& heap) {
-            heap.ht_type.tp_getattro = get_attribute;
-            heap.ht_type.tp_setattro = set_attribute;
-            heap.as_buffer.bf_getbuffer = [](PyObject* self, Py_buffer* buffer, int flags) {
-                return export_items(self, buffer, flags, Items::of(AnyVertex::value(self), nullptr));
-            };
-            set_equality<equal>(heap);
-        });
+    layout_name = steal(PyUnicode_InternFromString("layout")).release();
+    VertexType::define(module, "d3dvertex.Vertex",
+                       "Vertex(layout, /, **members)\n\nOne record, owned or an item of an array. Its "
+                       "elements and members are attributes, which\n"
+                       "decode and encode. Members left out are zero.",
+                       {slot<blank>(Py_tp_new), slot<init_any>(Py_tp_init),
+                        slot<get_attribute>(Py_tp_getattro), slot<set_attribute>(Py_tp_setattro),
+                        slot<compare>(Py_tp_richcompare), slot<get_buffer>(Py_bf_getbuffer)});
+    const H cls = VertexType::handle();
+    def_property(
+        cls, "layout", [](H self) { return borrow(VertexType::of(self).view.info->self); }, "Its Layout.");
+    def_method(cls, "copy", copy, "copy()\n\nA vertex that owns the same bytes.");
 
-    def_getter(cls, "layout", [](const View& vertex) { return vertex.layout; }, "Its Layout.");
-    cls.def("copy", copy, "copy()\n\nA vertex that owns the same bytes.");
-
-    bind_preset<dv::LVertex>(
-        module, "D3DLVERTEX",
+    bind_preset<0, dv::LVertex>(
+        module, "d3dvertex.D3DLVERTEX",
         "D3DLVERTEX(vector, color, specular, tu, tv, **members)\n\nA vertex that is lit but not yet "
         "transformed: x, y, z, dwReserved, color, specular, tu, tv.\nMembers left out are zero.",
         {"color", "specular", "tu", "tv"});
-    bind_preset<dv::Vertex>(
-        module, "D3DVERTEX",
+    bind_preset<1, dv::Vertex>(
+        module, "d3dvertex.D3DVERTEX",
         "D3DVERTEX(vector, normal, tu, tv, **members)\n\nA vertex that is neither lit nor transformed: "
         "x, y, z, nx, ny, nz, tu, tv. Members left out are zero.",
         {"normal", "tu", "tv"});
-    bind_preset<dv::TLVertex>(
-        module, "D3DTLVERTEX",
+    bind_preset<2, dv::TLVertex>(
+        module, "d3dvertex.D3DTLVERTEX",
         "D3DTLVERTEX(vector, rhw, color, specular, tu, tv, **members)\n\nA vertex that is lit and "
         "transformed: sx, sy, sz, rhw, color, specular, tu, tv. Members left out are zero.",
         {"rhw", "color", "specular", "tu", "tv"});

@@ -1,0 +1,86 @@
+#include "python.hpp"
+
+#include <d3dvertex/layout.hpp>
+#include <d3dvertex/options.hpp>
+
+namespace bindings {
+
+std::string type_name(H object) { return py::str(py::type::handle_of(object).attr("__name__")); }
+
+py::object next_item(H iterator) {
+    PyObject* const item = or_park([&] { return PyIter_Next(iterator.ptr()); });
+    return item != nullptr || PyErr_Occurred() != nullptr ? steal(item) : py::object();
+}
+
+std::int64_t integer_within(H object, std::string_view what, std::int64_t low, std::int64_t high) {
+    if (!PyLong_Check(object.ptr()) && PyIndex_Check(object.ptr()) == 0)
+        fail<py::type_error>(what, " must be an integer, not ", type_name(object));
+    int overflow = 0;
+    const std::int64_t value = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
+    if (value == -1 && PyErr_Occurred() != nullptr) throw py::error_already_set();
+    if (overflow != 0 || value < low || value > high) {
+        fail(what, " must be from ", low, " to ", high, "; got ",
+             overflow != 0 ? "an integer past 64 bits" : join(value));
+    }
+    return value;
+}
+
+bool to_bool(H object, std::string_view what) {
+    return (PyBool_Check(object.ptr()) ? borrow(object) : coerce("boolean", object, what)).ptr() == Py_True;
+}
+
+double to_double(H object) {
+    if (PyFloat_CheckExact(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());
+    const bool is_int = PyLong_CheckExact(object.ptr());
+    const double value = is_int ? PyLong_AsDouble(object.ptr()) : PyFloat_AsDouble(object.ptr());
+    if (value == -1 && PyErr_Occurred() != nullptr) {
+        if (!is_int) throw py::error_already_set();
+        PyErr_Clear();
+        fail("the integer is too large for a float");
+    }
+    return value;
+}
+
+std::array<double, 4> to_doubles(H iterable, std::size_t count, std::string_view what) {
+    std::array<double, 4> values{};
+    std::size_t given = 0;
+    const auto add = [&](H item) {
+        if (given == count) fail(what, " takes ", count, " numbers; got more");
+        values[given++] = to_double(item);
+    };
+    if (PyTuple_CheckExact(iterable.ptr())) {
+        for (const H item : py::reinterpret_borrow<py::tuple>(iterable)) add(item);
+    } else if (PyBytes_Check(iterable.ptr()) || !py::isinstance<py::iterable>(iterable)) {
+        fail<py::type_error>(what, " takes ", count, " numbers, not ", type_name(iterable));
+    } else {
+        const py::object iterator = py::iter(iterable);
+        while (const py::object item = next_item(iterator)) add(item);
+    }
+    if (given != count) fail(what, " takes ", count, " numbers; got ", given);
+    return values;
+}
+
+void set_python_error(const std::exception& error) {
+    if (const auto* const raised = dynamic_cast<const py::error_already_set*>(&error)) {
+        py::error_already_set(*raised).restore();
+    } else if (const auto* const builtin = dynamic_cast<const py::builtin_exception*>(&error)) {
+        builtin->set_error();
+    } else if (dynamic_cast<const dv::UnknownElement*>(&error) != nullptr) {
+        PyErr_SetString(PyExc_KeyError, error.what());
+    } else if (dynamic_cast<const std::out_of_range*>(&error) != nullptr) {
+        PyErr_SetString(PyExc_IndexError, error.what());
+    } else if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
+        PyErr_NoMemory();
+    } else if (dynamic_cast<const dv::RefusedCode*>(&error) != nullptr) {
+        PyErr_Format(PyExc_ValueError,
+                     "%s. Divide codes from 0 to 255 by 255.0; only an 8-bit UNORM format takes them as a "
+                     "uint8 array. "
+                     "Give 0xAARRGGBB colours as a 1-D uint32 array, and assign other stored values to the "
+                     "view a[name]",
+                     error.what());
+    } else {
+        PyErr_SetString(PyExc_ValueError, error.what());
+    }
+}
+
+}  // namespace bindings
