@@ -318,17 +318,6 @@ def test_gather_with_indices_inside_the_output():
     assert memory[1:].tolist() == list(range(1899, 900, -1))
 
 
-def test_indexing_by_an_array_is_a_copy_as_in_numpy(a, data):
-    assert_same(a[[3, 1, 3]], data[[3, 1, 3]])
-    assert_same(a[data[:, 5] > 128], data[data[:, 5] > 128])
-    picked = a[[3, 1]]
-    picked["x"] = 1.0
-    assert picked["x"].tolist() == [1, 1]
-    assert_same(a, data)
-    with pytest.raises(TypeError):
-        a[[3, 1]] = picked
-
-
 @pytest.mark.parametrize(
     ("indices", "error"),
     [

@@ -136,13 +136,45 @@ def test_new_without_init_raises_or_gives_zeros(cls, subclass):
 
 
 @pytest.mark.parametrize("cls", CLASSES)
-def test_methods_refuse_a_foreign_self(cls):
-    for name in dir(cls):
-        member = inspect.getattr_static(cls, name)
-        if not name.startswith("_") and inspect.isdatadescriptor(member) and name != "layout":
-            for foreign in (None, object(), dv.D3DVECTOR() if cls is dv.XMCOLOR else dv.XMCOLOR()):
-                with contextlib.suppress(TypeError, AttributeError):
-                    assert member.__get__(foreign, cls) is member, name
+def test_methods_and_properties_refuse_a_foreign_self(cls):
+    """Each is first called on a proper instance, so that only `self` can be what is refused."""
+    layout = Layout.from_fvf(0x2)
+    array = VertexArray(Layout.from_fvf(0x1008), 1)
+    examples = {dv.Format: ["FLOAT3"], Element: ["A", "FLOAT3"], Layout: [layout], dv.Vertex: [layout]}
+    arguments = {"same_storage": ["FLOAT3"], "_with_fmt_text": [""], "read": ["x"], "write": ["x", 1]}
+    arguments |= {"convert": [layout], "update": [array], "gather": [[0]], "write_skin": [1, 1]}
+    arguments |= {
+        "__getitem__": [0 if cls is dv.D3DVECTOR else "x"],
+        "__setitem__": ["x", 1],
+        "__delitem__": None,
+    }
+    arguments |= {
+        name: [array] for name in ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__add__")
+    }
+    arguments |= {"__contains__": ["x"], "__getattribute__": ["x"], "__setattr__": None, "__delattr__": None}
+    arguments |= {"__init__": None, "__buffer__": [0], "__release_buffer__": None}
+    checked = []
+    for name, member in vars(cls).items():
+        given = arguments.get(name, [])
+        if inspect.isdatadescriptor(member):
+            call, given = getattr(member, "fget", member.__get__), []
+        elif (
+            inspect.ismethoddescriptor(member) and not isinstance(member, staticmethod) and given is not None
+        ):
+            call = getattr(cls, name)
+        else:
+            continue  # written in Python, or no method of an instance
+        if name.startswith(("_pybind11", "_as_parameter_")):
+            continue
+        proper = array.copy() if cls is VertexArray else cls(*examples.get(cls, []))
+        if name == "__getattribute__":
+            proper = D3DLVERTEX()
+        call(proper, *given)
+        for foreign in (None, object(), dv.D3DVECTOR() if cls is dv.XMCOLOR else dv.XMCOLOR()):
+            with pytest.raises(TypeError):
+                call(foreign, *given)
+        checked.append(name)
+    assert len(checked) >= 6
 
 
 @EACH_VIEW
@@ -191,8 +223,9 @@ def test_subclasses():
 
 def test_several_bases():
     mixin = type("Mixin", (dv.Vertex,), {})
-    assert bytes(type("Mixed", (D3DLVERTEX, mixin), {})(tv=2)) == bytes(31) + b"\x40"
-    for bases in [(mixin, D3DLVERTEX), (D3DLVERTEX, dv.D3DVERTEX), (dv.XMCOLOR, VertexArray)]:
+    for bases in [(D3DLVERTEX, mixin), (mixin, D3DLVERTEX)]:
+        assert bytes(type("Mixed", bases, {})(tv=2)) == bytes(31) + b"\x40"
+    for bases in [(D3DLVERTEX, dv.D3DVERTEX), (dv.XMCOLOR, VertexArray)]:
         with pytest.raises(TypeError):
             type("Both", bases, {})()
 
@@ -201,9 +234,38 @@ def test_a_subclass_that_lies_about_its_layout():
     class Liar(D3DLVERTEX):
         layout = Layout.from_fvf(2).replace(stride=60000)
 
-    with contextlib.suppress(*ERRORS):
-        a = VertexArray(Liar.layout, [Liar()])
-        assert bytes(a) == bytes(60000)
+    assert (Liar().layout.stride, len(bytes(Liar()))) == (60000, 32)
+    a = VertexArray(Liar, 1)
+    for store in (lambda: VertexArray(Liar, [Liar()]), lambda: a.__setitem__(0, Liar(x=1))):
+        with pytest.raises(TypeError, match=r"32 bytes.*60000 bytes"):
+            store()
+    assert bytes(a) == bytes(60000)
+
+
+def test_a_vertex_whose_class_is_swapped_keeps_its_layout():
+    vertex = dv.Vertex(Layout.from_fvf(2), x=1)
+    vertex.__class__ = type("Child", (D3DLVERTEX,), {"__slots__": ()})
+    with pytest.raises(AttributeError, match="tv"):
+        vertex.tv = 1
+    with pytest.raises(TypeError):
+        vertex.__init__(tv=1)
+    assert (vertex.x, len(bytes(vertex))) == (1, 12)
+
+
+@pytest.mark.parametrize("cls", CLASSES)
+def test_the_new_of_a_base_class_gives_no_uninitialised_object(cls):
+    for base in {object, *cls.__bases__} - {dv.Vertex}:
+        with pytest.raises(TypeError):
+            base.__new__(cls)
+
+
+def test_weak_references():
+    for make in (dv.XMCOLOR, dv.D3DVECTOR, D3DLVERTEX, lambda: VertexArray(D3DLVERTEX), lambda: Layout([])):
+        item = make()
+        reference = weakref.ref(item)
+        assert reference() is item
+        del item
+        assert reference() is None
 
 
 class Boom(Exception):

@@ -188,11 +188,12 @@ py::array field_view(const Hold& array, const dv::Field& field) {
     }
     const std::byte* const data =
         array->count == 0 ? array->data : column.data + (format.packed ? 0 : column.offset_of(0));
-    // Its base is a slice that no one else has, which counts as a user.
     View whole = *array;
     if (field.element->shadowed()) whole.access = Access::readonly;
-    py::array result(unit_dtype(format, column.order), std::move(shape), std::move(strides), data,
-                     make_array({whole, {}, {}, {}, Hold(array.array())}));
+    // Its base holds the array, and has a user for good, so that it cannot be released itself.
+    const py::object base = make_array({whole, {}, {}, {}, Hold(array.array())});
+    ++ArrayType::value(base).users;
+    py::array result(unit_dtype(format, column.order), std::move(shape), std::move(strides), data, base);
     if (whole.readonly()) result.attr("setflags")(false);
     return result;
 }

@@ -1,6 +1,7 @@
 // Layout to and from FVF codes, declarations, input elements and .fmt text.
 #include <d3dvertex/fmt.hpp>
 #include <d3dvertex/fvf.hpp>
+#include <d3dvertex/vertices.hpp>
 
 #include "array.hpp"
 
@@ -94,9 +95,9 @@ py::list to_input_elements(L l, H slot) {
 
 py::object from_fmt(H text, H slot) {
     // A dump may be huge, and only its header is read.
-    const py::bytes start = coerce("fmt_start", text, dv::max_fmt_header + 1024);
+    const py::object start = coerce("fmt_start", text, dv::max_fmt_header + 1024);
     return make_layout(dv::from_fmt(
-        std::string_view(start),
+        text_of(start, "text"),
         slot.is_none() ? std::nullopt : std::optional(to_unsigned<std::uint32_t>(slot, "slot"))));
 }
 

@@ -49,7 +49,7 @@ const dv::Format& as_format(H object) {
             return dv::formats[PyLong_AsSize_t(id)];
     }
     if (Py_IS_TYPE(object.ptr(), Py_TYPE(PyTuple_GET_ITEM(objects.ptr(), 0))))
-        return object.cast<const dv::Format&>();
+        return dv::formats[object.cast<const dv::Format&>().id];
     if (object.is(ColorType::handle())) return dv::d3dcolor;
     if (!PyUnicode_Check(object.ptr()))
         fail<py::type_error>("a format must be a Format or its name, not ", type_name(object));
@@ -106,7 +106,7 @@ void bind_format(py::module_& module) {
     py::tuple all(dv::formats.size());
     py::dict names;
     for (F format : dv::formats) {
-        all[format.id] = py::cast(&format, py::return_value_policy::reference);
+        all[format.id] = py::cast(format, py::return_value_policy::copy);
         names[py::str(format.name)] = format.id;
         if (!format.alias.empty()) names[py::str(format.alias)] = format.id;
     }

@@ -75,9 +75,11 @@ const Member* cached_member(const LayoutValue& info, H name) {
 
 std::optional<Member> find_member(const LayoutValue& info, H name) {
     if (const Member* const known = cached_member(info, name)) return *known;
-    const auto field = info.layout.find_field(text_of(name, "a name"));
+    const std::string text(text_of(name, "a name"));
+    const auto field = info.layout.find_field(text);
     if (!field) return std::nullopt;
-    const Member member{*field, direct(info.layout, *field), !py::hasattr(VertexType::handle(), name)};
+    const Member member{*field, direct(info.layout, *field),
+                        !py::hasattr(VertexType::handle(), text.c_str())};
     if (PyUnicode_CheckExact(name.ptr()) && info.members.size() < 4 * dv::max_elements) {
         const py::capsule entry(new Member(member), [](void* kept) { delete static_cast<Member*>(kept); });
         // Never replaced, so that `cached_member` can borrow it on any thread.

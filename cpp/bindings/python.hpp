@@ -18,6 +18,7 @@ namespace dv = d3dvertex;
 namespace bindings {
 
 using namespace dv::support;
+using H = py::handle;
 
 inline py::object steal(PyObject* result) {
     if (result == nullptr) throw py::error_already_set();

@@ -32,7 +32,7 @@ def row(values: Iterator[object]) -> tuple[object, ...]:
 
 
 def numbers(given: object, array: NDArray[Any], format: Format) -> NDArray[Any]:
-    """`array`, which NumPy made of `given`, as float64. It may hold long doubles or objects such as Fractions."""
+    """`array`, which NumPy made of `given`, as float64. It may hold long doubles or any objects."""
     is_whole = format.kind in ("uint", "sint")
     if array.dtype.kind == "f" and array.itemsize <= 8:
         # NumPy makes floats of a list that mixes small and huge integers, and floats would be clamped.
@@ -146,10 +146,9 @@ def skin(bones: object, weights: object, count: int) -> tuple[NDArray[Any], NDAr
             f"{count} bones could be one for each vertex or the same {count} for all; "
             f"give the shape ({count}, 1) or (1, {count})"
         )
-    shapes = f"got the shapes {b.shape} and {w.shape}"
     b, w = (np.atleast_2d(a if a.itemsize <= 8 else a.astype(np.float64)) for a in (b, w))
     if b.ndim > 2 or w.ndim > 2 or b.shape[1] != w.shape[1]:
-        raise ValueError(f"bones and weights need rows of the same length; {shapes}")
+        raise ValueError(f"bones and weights need rows of the same length; got {b.shape} and {w.shape}")
     return b, w
 
 
@@ -170,19 +169,17 @@ def address(pointer: Any) -> object:
     return 0 if number is None else number
 
 
-def fmt_start(source: Any, size: int) -> bytes:
-    """The first bytes of .fmt text, of its bytes or of its file."""
-    if isinstance(source, os.PathLike):
-        with open(source, "rb") as file:
-            return file.read(size)
+def fmt_start(source: Any, size: int) -> str:
+    """The start of .fmt text, from the text, its bytes or its path."""
     if isinstance(source, str):
         if source[-4:].lower() in (".fmt", ".txt") and "\n" not in source:
-            raise ValueError(
-                f"a str is the file's text, but {source!r:.200} looks like its name; pass a Path"
-            )
-        return source[:size].encode()
+            raise ValueError(f"a str is the text itself; for the file {source!r:.200} pass a Path")
+        return source[:size]
+    if isinstance(source, os.PathLike):
+        with open(source, "rb") as file:
+            source = file.read(size)
     try:
-        return bytes(memoryview(source).cast("B")[:size])
+        return str(memoryview(source).cast("B")[:size], "utf-8", "replace")
     except TypeError:
         raise TypeError(f"text must be a str, bytes or a Path, not {type(source).__name__}") from None
 
