@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
-from ._core import Element, Layout
+from ._core import Layout
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _MAX_STRIDE = 2048  # Direct3D 11's limit.
 _MIN_VERTICES = 16
+_ORDERS: tuple[Literal["little", "big"], ...] = ("little", "big")
 _RUNS = 4  # A large buffer is sampled in this many places,
 _RUN_BYTES = 1 << 15  # this much from each for the stride,
 _RUN_VERTICES = 128  # and this many vertices for the columns.
@@ -44,7 +45,7 @@ def guess_layouts(data: Any, *, evidence: bool = False) -> list[Any]:
         rows = rows[rows.any(axis=1)]
         varying = max(int((rows != rows[:1]).any(axis=0).sum()), 1)
         odds = likeness**0.5 * (0.7 if len(raw) % stride else 1) * (0.7 if stride % 4 else 1)
-        for order in ("little", "big") if len(rows) >= _MIN_VERTICES else ():
+        for order in _ORDERS if len(rows) >= _MIN_VERTICES else ():
             with np.errstate(all="ignore"):
                 columns = name_columns(rows, order)
             # A multiple of the stride explains no greater share of the bytes, and has only one position.
@@ -59,8 +60,8 @@ def guess_layouts(data: Any, *, evidence: bool = False) -> list[Any]:
             continue
         count, spare = divmod(len(raw), stride)
         rest = f" and {spare} bytes more" if spare else ""
-        reasons = {"stride": f"bits repeat with a correlation of {likeness:.2f}; {count} vertices{rest}"}
-        elements: list[Element] = [column.element() for column in columns]
+        reasons = {"stride": f"{count} vertices{rest}; bits repeat with a correlation of {likeness:.2f}"}
+        elements = [column.element() for column in columns]
         reasons |= {element.name: column.reason for element, column in zip(elements, columns, strict=True)}
         guesses.append((Layout(elements, stride, order), reasons))
     return guesses if evidence else [layout for layout, _ in guesses]

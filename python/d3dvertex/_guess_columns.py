@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ._core import Element, Format, unpack
 
-Floats = NDArray[Any]
+Floats = Any  # NumPy arrays
 
 # The formats of one to four components of each type of number.
 _FLOAT, _HALF, _SNORM16, _UNORM16, _SNORM8, _UNORM8, _UINT8, _UINT16, _UINT32 = (
@@ -21,7 +21,7 @@ _FLOAT, _HALF, _SNORM16, _UNORM16, _SNORM8, _UNORM8, _UINT8, _UINT16, _UINT32 = 
     for bits, kind in [(32, "FLOAT"), (16, "FLOAT"), (16, "SNORM"), (16, "UNORM"), (8, "SNORM"), (8, "UNORM"),
                        (8, "UINT"), (16, "UINT"), (32, "UINT")]
 )  # fmt: skip
-_WIDER = {type_[3]: type_[4] for type_ in (_FLOAT, _HALF, _SNORM16, _UNORM16, _SNORM8, _UNORM8)}
+_VECTORS = _FLOAT, _HALF, _SNORM16, _UNORM16, _SNORM8, _UNORM8
 _PACKED = ("D3DCOLOR", "DEC3N", "R10G10B10A2_UNORM", "R11G11B10_SNORM", "R11G11B10_FLOAT")
 _ONE = (b"\0\0\x80\x3f", b"\x3f\x80\0\0")  # The float 1, which is also a direction in bytes.
 _MOST = 0.9  # The share of vertices that must pass a test.
@@ -33,7 +33,11 @@ _ACROSS = 0.42  # See _slants, which gives 0.5 for unrelated directions.
 
 @dataclass(eq=False)
 class Column:
-    """One reading of some bytes of every vertex. `weight` is how much it speaks for the stride."""
+    """One reading of some bytes of every vertex.
+
+    `weight` ranks it against other readings, and speaks for the stride. It is `sure` if it needs no other
+    column to vouch for it.
+    """
 
     format: Format
     offset: int
@@ -73,7 +77,8 @@ class _Vertices:
     def free(self, format: Format) -> NDArray[Any]:
         """The offsets at which it would overlap nothing named. An even stride keeps words at even ones."""
         stride = self.rows.shape[1]
-        offsets = np.arange(0, stride - format.size + 1, 1 if stride % 2 or _unit(format) == 1 else 2)
+        bytewise = format.size == format.components and not format.packed
+        offsets = np.arange(0, stride - format.size + 1, 1 if stride % 2 or bytewise else 2)
         for column in self.named:
             before = offsets + format.size <= column.offset
             offsets = offsets[before | (offsets >= column.offset + column.format.size)]
@@ -84,16 +89,21 @@ class _Vertices:
         offsets = self.free(format)
         return offsets, self.read(format, offsets, len(self.rows) // 16)
 
-    def fit(self, format: Format, offset: int) -> float:
-        """A factor that favours what Direct3D would accept: a whole number of words, at the start of one."""
+    def fit(self, offset: int) -> float:
+        """A factor that favours the start of a 32-bit word, if the stride is a whole number of them."""
         return 1 if offset % 4 == 0 or self.rows.shape[1] % 4 else 0.8
 
-    def claim(self, column: Column, semantic: str) -> bool:
-        if any(column.overlaps(other) for other in self.named):
-            return False
+    def claim(self, column: Column, semantic: str) -> None:
         index = sum(other.semantic == semantic for other in self.named)
         self.named.append(replace(column, semantic=semantic, index=index))
-        return True
+
+    def pick(self, columns: Iterable[Column], limit: int) -> list[Column]:
+        """The first few that overlap nothing named or picked before, in order of offset."""
+        picked: list[Column] = []
+        for column in columns:
+            if len(picked) < limit and not any(map(column.overlaps, self.named + picked)):
+                picked.append(column)
+        return sorted(picked, key=lambda column: column.offset)
 
 
 def name_columns(rows: NDArray[np.uint8], order: str) -> list[Column]:
@@ -104,11 +114,7 @@ def name_columns(rows: NDArray[np.uint8], order: str) -> list[Column]:
     _name_geometry(vertices)
     _widen(vertices)
     for semantic, find, limit in ("BLENDINDICES", _bones, 1), ("COLOR", _colors, 2), ("TEXCOORD", _uvs, 8):
-        chosen: list[Column] = []
-        for column in _best_first(find(vertices)):
-            if len(chosen) < limit and not any(column.overlaps(other) for other in chosen):
-                chosen.append(column)
-        for column in sorted(chosen, key=lambda column: column.offset):
+        for column in vertices.pick(_best_first(find(vertices)), limit):
             vertices.claim(column, semantic)
     # Three smooth 16-bit integers turn up in files of all kinds, so they need a w or another column.
     bare = [("POSITION", _SNORM16[3]), ("POSITION", _UNORM16[3])]
@@ -118,10 +124,6 @@ def name_columns(rows: NDArray[np.uint8], order: str) -> list[Column]:
 
 def _best_first(columns: Iterable[Column]) -> list[Column]:
     return sorted(columns, key=lambda column: -column.weight)
-
-
-def _unit(format: Format) -> int:
-    return format.size if format.packed else format.size // format.components
 
 
 def _span(values: Floats) -> str:
@@ -140,10 +142,9 @@ def _weights(vertices: _Vertices) -> Iterator[Column]:
             shared = values[good & (values.max(axis=1) < 0.95)]
             if good.mean() > 0.97 and len(np.unique(shared.round(1), axis=0)) > 1:
                 exact = np.mean(abs(shared.sum(axis=1) - 1) < 1e-3)
-                weight = format.size * (2 + exact + values[good, 0].mean()) * vertices.fit(format, offset)
-                yield Column(
-                    format, offset, values, weight, f"sums to one in {good.mean():.0%} of the sample"
-                )
+                weight = format.size * (2 + exact + values[good, 0].mean()) * vertices.fit(offset)
+                reason = f"sums to one in {good.mean():.0%} of the sample"
+                yield Column(format, offset, values, weight, reason)
 
 
 def _bones(vertices: _Vertices) -> Iterator[Column]:
@@ -162,7 +163,7 @@ def _bones(vertices: _Vertices) -> Iterator[Column]:
 
 
 def _directions(vertices: _Vertices) -> Iterator[Column]:
-    for format in (*_WIDER, *map(Format, _PACKED)):
+    for format in (*(type_[3] for type_ in _VECTORS), *map(Format, _PACKED)):
         biased = format.kind in ("unorm", "ufloat")
         scale, bias = (2, -1) if biased else (1, 0)
         offsets, few = vertices.glance(format)
@@ -183,7 +184,7 @@ def _directions(vertices: _Vertices) -> Iterator[Column]:
             digits = -np.log10(abs(lengths[unit] - 1).mean() + 1e-4)
             # Many things are constant and of unit length: such a column needs the surface to vouch for it.
             sure = np.sort(values[unit].std(axis=0))[1] > 0.1 and len(np.unique(values[unit], axis=0)) > 3
-            weight = format.size * (3 + digits / 4) * unit.mean() * vertices.fit(format, offset)
+            weight = format.size * (3 + digits / 4) * unit.mean() * vertices.fit(offset)
             reason = f"unit length in {unit.mean():.0%} of the sample"
             values[~unit] = 0
             yield Column(format, offset, values, weight if sure else weight / 4, reason, biased, sure)
@@ -246,7 +247,7 @@ def _numbers(vertices: _Vertices, n: int) -> Iterator[Column]:
             values[~(abs(values) <= limit)] = 0
             # Many files hold smooth 16-bit numbers. Those of an index buffer recur in every column.
             sure = type_ is _FLOAT or (runs[offset] <= rich and not _recur(values))
-            yield Column(format, offset, values, trust * vertices.fit(format, offset), "", sure=sure)
+            yield Column(format, offset, values, trust * vertices.fit(offset), "", sure=sure)
 
 
 def _recur(values: Floats) -> bool:
@@ -336,30 +337,36 @@ def _name_geometry(vertices: _Vertices) -> None:
         vertices.claim(replace(position, weight=position.weight * position.format.size / 12), "POSITION")
         if found:
             vertices.claim(found, "NORMAL")
-    # Of two readings of the same bytes, that of the normal is likelier.
+    _name_other_directions(vertices, directions)
+
+
+def _name_other_directions(vertices: _Vertices, directions: list[Column]) -> None:
     normals = [column for column in vertices.named if column.semantic == "NORMAL"]
-    usual = [normal.format for normal in normals]
-    rest: list[Column] = []
-    for direction in sorted(directions, key=lambda column: column.format not in usual):
-        square = any(n.sure and abs((n.values * direction.values).sum(axis=1)).mean() < 0.05 for n in normals)
-        if (direction.sure or square) and not any(map(direction.overlaps, vertices.named + rest)):
-            rest.append(direction)
-    semantics = ["NORMAL", "TANGENT", "BINORMAL"][len(usual) :]
-    for direction, semantic in zip(sorted(rest, key=lambda column: column.offset), semantics, strict=False):
+    proven = [
+        direction
+        for direction in directions
+        if direction.sure
+        or any(n.sure and abs((n.values * direction.values).sum(axis=1)).mean() < 0.05 for n in normals)
+    ]
+    # Of two readings of the same bytes, that of the normal is likelier.
+    proven.sort(key=lambda column: all(column.format != normal.format for normal in normals))
+    semantics = ["NORMAL", "TANGENT", "BINORMAL"][len(normals) :]
+    for direction, semantic in zip(vertices.pick(proven, 8), semantics, strict=False):
         vertices.claim(direction, semantic)
 
 
 def _widen(vertices: _Vertices) -> None:
     """Gives a vector the fourth component that follows it, if that is only ever 1, a sign or filler."""
     for column in vertices.named:
-        wide = _WIDER.get(column.format)
-        others = _Vertices(vertices.rows, "little")
-        others.named = [other for other in vertices.named if other is not column]
-        if wide and column.offset in others.free(wide):
-            w = vertices.read(wide, [column.offset])[0, :, 3]
-            filler = wide is not _FLOAT[4] and len(np.unique(w)) <= 2 and vertices.rows.shape[1] % 4 == 0
-            if (filler and column.offset % 4 == 0) or (abs(w) == 1).mean() > _MOST:
-                column.format = wide
+        for type_ in _VECTORS:
+            after = column.offset + column.format.size
+            if column.format == type_[3] and after in vertices.free(type_[1]):
+                w = vertices.read(type_[1], [after])
+                aligned = column.offset % 4 == 0 and vertices.rows.shape[1] % 4 == 0
+                if (abs(w) == 1).mean() > _MOST or (
+                    type_ is not _FLOAT and aligned and len(np.unique(w)) <= 2
+                ):
+                    column.format = type_[4]
 
 
 def _colors(vertices: _Vertices) -> Iterator[Column]:
@@ -369,12 +376,11 @@ def _colors(vertices: _Vertices) -> Iterator[Column]:
         for offset, values in zip(offsets, vertices.read(format, offsets), strict=True):
             opaque = (values[:, 3] == 1).mean()
             inside = ((values >= 0) & (values <= 1)).all() and values[:, :3].any()
-            if opaque > _MOST and inside and vertices.fit(format, offset) == 1:
+            if opaque > _MOST and inside and vertices.fit(offset) == 1:
                 order = "; red and blue may be swapped" if format.packed else ""
                 reason = f"opaque in {opaque:.0%} of the sample{order}"
-                yield Column(
-                    format, offset, values, format.size, reason, sure=bool(values[:, :3].std(axis=0).all())
-                )
+                varied = bool(values[:, :3].std(axis=0).all())
+                yield Column(format, offset, values, format.size, reason, sure=varied)
 
 
 def _uvs(vertices: _Vertices) -> Iterator[Column]:
