@@ -1,15 +1,15 @@
-"""Buffers with known layouts for `guess_layouts`, and its score on them.
+"""Buffers with known layouts for `guess_layouts`, and its score on them: run this file to print the score.
 
-`python tests/guess_cases.py FIRST_SEED COUNT` scores every real mesh in that many random layouts.
+The guesser was tuned on the random layouts of seeds 0 to 149. Do not tune it on HELD_OUT or on later seeds.
 """
 
 import json
-import sys
 from collections import Counter
 
 import d3dvertex as dv
 import numpy as np
 import support
+from d3dvertex._cli_layouts import parse_layout
 
 POSITIONS = ["FLOAT3"] * 5 + ["FLOAT4", "FLOAT16_4", "FLOAT16_4", "R16G16B16_FLOAT", "SHORT4N", "USHORT4N"]
 DIRECTIONS = [
@@ -17,6 +17,34 @@ DIRECTIONS = [
     *["R8G8B8_SNORM", "UBYTE4N", "D3DCOLOR", "DEC3N", "R10G10B10A2_UNORM", "R11G11B10_SNORM"],
 ]
 UVS = ["FLOAT2", "FLOAT2", "FLOAT16_2", "FLOAT16_2", "USHORT2N", "SHORT2N"]
+
+# In the styles of engines and consoles.
+HELD_OUT = """
+POSITION:FLOAT3,NORMAL:FLOAT3,TANGENT:FLOAT4,BLENDWEIGHT:FLOAT4,BLENDINDICES:R32G32B32A32_SINT,COLOR:UBYTE4N,TEXCOORD:FLOAT2,TEXCOORD1:FLOAT2
+POSITION:FLOAT3,TANGENT:R8G8B8A8_SNORM,NORMAL:R8G8B8A8_SNORM,BLENDINDICES:UBYTE4,BLENDWEIGHT:UBYTE4N,TEXCOORD:FLOAT16_2,COLOR:UBYTE4N
+TANGENT:UBYTE4N,NORMAL:UBYTE4N,BLENDINDICES:UBYTE4,BLENDWEIGHT:UBYTE4N,POSITION:FLOAT3,TEXCOORD:FLOAT16_2
+POSITION:FLOAT16_4,TEXCOORD:FLOAT16_2,NORMAL:UBYTE4N,TANGENT:UBYTE4N,COLOR:UBYTE4N,BLENDWEIGHT:FLOAT16_4,BLENDINDICES:UBYTE4
+POSITION:FLOAT3,TEXCOORD:FLOAT2,NORMAL:FLOAT3,TANGENT:FLOAT3,BINORMAL:FLOAT3,COLOR:UBYTE4N
+BLENDWEIGHT:FLOAT3,BLENDINDICES:UBYTE4,POSITION:FLOAT3,NORMAL:FLOAT3,TEXCOORD:FLOAT2
+POSITION:FLOAT3,COLOR:D3DCOLOR,TEXCOORD:FLOAT16_2,NORMAL:DEC3N,TANGENT:DEC3N,stride=32,big-endian
+POSITION:SHORT4N,NORMAL:R11G11B10_SNORM,TEXCOORD:SHORT2N,TANGENT:R11G11B10_SNORM,BINORMAL:R11G11B10_SNORM,big-endian
+POSITION:FLOAT16_4,NORMAL:R10G10B10A2_SNORM,TEXCOORD:USHORT2N,BLENDINDICES:UBYTE4,BLENDWEIGHT:UBYTE4N,big-endian
+POSITION:USHORT4N,NORMAL:R8G8B8A8_SNORM,TEXCOORD:USHORT2N
+POSITION:SHORT4N,BLENDINDICES:UBYTE4,BLENDWEIGHT:UBYTE4N,TEXCOORD:FLOAT16_2,NORMAL:R10G10B10A2_UNORM,TANGENT:R10G10B10A2_UNORM
+TEXCOORD:FLOAT2,COLOR:FLOAT4,NORMAL:FLOAT3,POSITION:FLOAT3
+TEXCOORD:USHORT2N,COLOR:UBYTE4N,NORMAL:R8G8B8_SNORM,POSITION:R16G16B16_SNORM@12,stride=18
+POSITION:FLOAT3,NORMAL:R8G8B8_SNORM,TEXCOORD:FLOAT16_2@15,COLOR:R8G8B8_UNORM@19,stride=23,big-endian
+POSITION:FLOAT4,NORMAL:FLOAT4,COLOR:FLOAT4,TEXCOORD:FLOAT4,big-endian
+POSITION:FLOAT3,NORMAL:FLOAT16_4,TANGENT:FLOAT16_4,COLOR:UBYTE4N,TEXCOORD:FLOAT16_2,TEXCOORD1:FLOAT2,stride=572
+POSITION:FLOAT3,NORMAL:R11G11B10_FLOAT,TANGENT:R10G10B10A2_UNORM,TEXCOORD:FLOAT16_2
+POSITION:FLOAT3,COLOR:D3DCOLOR@16,TEXCOORD:FLOAT2@24
+POSITION:FLOAT3,NORMAL:SHORT2N:octahedral,TEXCOORD:FLOAT2
+POSITION:R16G16B16_FLOAT,NORMAL:R16G16B16_SNORM@6,TEXCOORD:FLOAT16_2,BLENDINDICES:R8_UINT
+"""
+
+
+def held_out_layouts():
+    return [parse_layout(line) for line in HELD_OUT.split()]
 
 
 def random_layout(seed):
@@ -89,9 +117,12 @@ def encode(fields, layout):
             values = values / abs(values).max()
         if element.semantic == "TEXCOORD" and format.kind != "float":
             values = values / max(abs(values).max(), 1) % 1
-        elif element.semantic in ("POSITION", "NORMAL", "TANGENT", "BINORMAL") and format.kind == "unorm":
+        elif element.semantic in ("POSITION", "NORMAL", "TANGENT", "BINORMAL") and format.kind[0] == "u":
             values = values / 2 + 0.5
-        stored = dv.pack(format, values.astype(np.float32))
+        if element.encoding == "octahedral":
+            flat = values[:, :2] / abs(values).sum(axis=1, keepdims=True)
+            values = np.where(values[:, 2:] < 0, np.copysign(1 - abs(flat[:, ::-1]), flat), flat)
+        stored = dv.pack(format, values[:, : format.components].astype(np.float32))
         stored = stored.byteswap() if layout.byteorder == "big" else stored
         rows[:, element.offset : element.offset + format.size] = stored.view(np.uint8).reshape(len(rows), -1)
     return rows.tobytes()
@@ -134,6 +165,6 @@ def converted(layouts, buffers):
 
 
 if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:])
     print("as they are:", score((name, bytes(a), a.layout) for name, a in real_buffers()))
-    print("converted:", score(converted([*map(random_layout, range(first, first + count))], real_buffers())))
+    print("held out:", score(converted(held_out_layouts(), real_buffers())))
+    print("random:", score(converted([*map(random_layout, range(1000, 1020))], real_buffers())))
