@@ -15,11 +15,11 @@ LIMIT = 1  # seconds
 
 
 def _sheet(stride: int, count: int) -> dv.VertexArray:
-    """A wavy sheet as D3DVERTEX, with unrelated waves in the rest of the stride."""
-    z, x = np.divmod(np.arange(count), 300) / np.float32(20)
+    """A wavy sheet as D3DVERTEX, with small waves, like shape keys, in the rest of the stride."""
+    z, x = np.array(np.divmod(np.arange(count), int(count**0.5)), np.float32) * (15 / count**0.5)
     normal = np.column_stack([-np.cos(x), np.ones(count), np.sin(z)])
     phases, sizes = np.random.default_rng(1).uniform(0, 6, (2, stride // 4)).astype(np.float32)
-    rows = sizes * np.sin(np.add.outer(x + z, phases), dtype=np.float32)
+    rows = sizes / 100 * np.sin(np.add.outer(x + z, phases), dtype=np.float32)
     rows[:, :3] = np.column_stack([x, np.sin(x) + np.cos(z), z])
     rows[:, 3:6] = normal / np.linalg.norm(normal, axis=1, keepdims=True)
     rows[:, 6:8] = np.column_stack([x / x.max(), z / z.max()])
