@@ -80,7 +80,8 @@ try_command() {
 n = np.c_[np.cos(t), np.sin(t), 0 * t]; \
 a = dv.VertexArray.from_fields(dv.D3DVERTEX, position=3 * n + t[:, None], normal=n); \
 open('spiral.vb', 'wb').write(a.raw)"
-    "$@" guess spiral.vb | grep POSITION
+    "$@" guess spiral.vb | tee guess.txt
+    grep -q POSITION guess.txt || die "$* guessed no position"
     rm -f halves.vb
     "$@" convert spiral.vb --layout D3DVERTEX --to POSITION:FLOAT16_4 -o halves.vb
     (($(wc -c <halves.vb) == 4000)) || die "$* wrote the wrong number of bytes"

@@ -151,10 +151,10 @@ class Vulkan:
         slots = (ctypes.c_uint32 * len(description.slots))(*description.slots)
         for arrays in draw.frames:
             for buffer, array in enumerate(arrays, 1):
-                mapped = dv.VertexArray.from_address(
-                    array.layout, ctypes.addressof(library.map(buffer).contents), len(array), self
-                )
-                mapped[:] = array
+                with dv.VertexArray.from_address(
+                    array.layout, library.map(buffer), len(array), self
+                ) as mapped:
+                    mapped[:] = array
                 library.unmap(buffer)
             output = np.ctypeslib.as_array(library.map(0), (len(draw.shown), INSTANCES, VERTICES, 4))
             output[:] = np.nan

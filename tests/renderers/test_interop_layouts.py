@@ -375,5 +375,5 @@ def test_bad_lists(module):
         module.describe([BOTH])
     with pytest.raises(TypeError, match="for each layout"):
         module.describe(BOTH, [["position"]])
-    with pytest.raises(KeyError, match="'x'"):
+    with pytest.raises(ValueError, match="'x' is a member"):
         module.describe(BOTH, ["x"])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from .._core import Element, Layout, Vertex
+from .._streams import _whole
 from ._formats import Scalar
 
 Binding = TypeVar("Binding", int, str)
@@ -126,13 +127,13 @@ def pick(layouts: list[Layout], inputs: Inputs[Binding]) -> list[Pick]:
 
 
 def _find(layouts: list[Layout], name: str) -> tuple[int, Element]:
-    found = [(i, layout[name]) for i, layout in enumerate(layouts) if name in layout]
+    found = [(i, _whole(layout, name)) for i, layout in enumerate(layouts) if name in layout]
     if len(found) > 1:
         raise ValueError(
             f"layouts {found[0][0]} and {found[1][0]} both have {name!r}; "
             "give `inputs` as a list with one list or dict for each layout"
         )
-    if not found or found[0][1] not in layouts[found[0][0]].elements:
+    if not found:
         names = ", ".join(element.name for layout in layouts for element in layout)
         raise KeyError(f"no element {name!r}; there are {names or 'none'}")
     return found[0]
