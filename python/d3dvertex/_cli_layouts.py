@@ -39,8 +39,13 @@ def layout_file(text: str | None) -> list[Path]:
 
 def parse_layout(text: str) -> dv.Layout:
     """The layout that HELP describes."""
-    for path in layout_file(text):
-        return dv.Layout.from_fmt(path)
+    layout = dv.Layout.from_fmt(Path(text)) if layout_file(text) else _parse_items(text)
+    if not layout.elements:
+        raise ValueError(f"a LAYOUT needs at least one element, such as POSITION:FLOAT3; {text!r} has none")
+    return layout
+
+
+def _parse_items(text: str) -> dv.Layout:
     changes: dict[str, Any] = {}
     items = []
     for item in filter(None, map(str.strip, text.split(","))):
@@ -51,9 +56,7 @@ def parse_layout(text: str) -> dv.Layout:
             changes["byteorder"] = "big"
         else:
             items.append(item)
-    if not items:
-        raise ValueError("a LAYOUT needs at least one element, such as POSITION:FLOAT3")
-    if len(items) > 1 or ":" in items[0]:
+    if len(items) != 1 or ":" in items[0]:
         return dv.Layout([_parse_element(item) for item in items], **changes)
     if struct := _STRUCTS.get(items[0].upper()):
         return dv.VertexArray(struct).layout.replace(**changes)

@@ -274,7 +274,7 @@ def _positions(vertices: _Vertices) -> Iterator[Column]:
         if sure and run.format != _FLOAT[3]:  # Three axes that differ, and that fill a range of codes.
             sure = abs(np.corrcoef(values.T)).min() < 0.6 and (floats or middle > 0.05)
         order = f"neighbours lie {2**smooth:.1f} times closer than others" if smooth > 0.2 else "in no order"
-        yield replace(run, weight=weight, reason=f"{_span(values)}; {order}", sure=sure)
+        yield replace(run, weight=weight, reason=f"samples from {_span(values)}; {order}", sure=sure)
 
 
 def _slants(position: Column, directions: list[Column]) -> list[float]:
@@ -391,4 +391,4 @@ def _uvs(vertices: _Vertices) -> Iterator[Column]:
         if abs(values).max() <= 64 and (smooth > 0.2 or inside == 1 if floats else smooth > 1 and run.sure):
             weight = run.format.size * run.weight * (1 + inside) - run.offset * 1e-4
             sure = run.sure and floats and inside > 0.5 and smooth > _SMOOTH
-            yield replace(run, weight=weight, reason=f"two numbers from {_span(values)}", sure=sure)
+            yield replace(run, weight=weight, reason=f"pairs from {_span(values)}", sure=sure)

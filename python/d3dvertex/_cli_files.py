@@ -1,0 +1,86 @@
+"""The command's files: inputs are mapped and walked in pieces, and outputs appear whole or not at all."""
+
+import mmap
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import d3dvertex as dv
+
+PIECE_BYTES = 1 << 24
+
+
+def require_file(path: Path) -> None:
+    """Raises unless it is an ordinary file with something in it. Opening a pipe could wait for ever."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise ValueError(f"{path} is {'a folder' if path.is_dir() else 'not an ordinary file'}")
+    if not status.st_size:
+        raise ValueError(f"{path} is empty")
+
+
+def map_file(path: Path, offset: int) -> memoryview:
+    """The bytes from `offset` on, which are read only as they are used."""
+    require_file(path)
+    with path.open("rb") as file:
+        data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    if offset >= len(data):
+        raise ValueError(f"--offset {offset} leaves nothing of {path}, which has {len(data)} bytes")
+    return data[offset:]
+
+
+def pieces(
+    vertices: dv.VertexArray, widest: int, verb: str
+) -> Generator[tuple[int, dv.VertexArray], None, None]:
+    """Slices that are small at `widest` bytes a vertex, with their first rows; a terminal sees progress."""
+    step = max(PIECE_BYTES // widest, 1)
+    shown = len(vertices) > step and sys.stderr is not None and sys.stderr.isatty()
+    try:
+        for start in range(0, len(vertices) or 1, step):
+            if shown:
+                print(f"\r{verb} {start / len(vertices):4.0%}", end="", file=sys.stderr, flush=True)
+            yield start, vertices[start : start + step]
+    finally:
+        if shown:
+            print("\r" + " " * (len(verb) + 5), end="\r", file=sys.stderr, flush=True)
+
+
+def check_outputs(outputs: Iterable[Path], inputs: list[Path]) -> None:
+    """Raises if writing one of these would replace an input, under any name, or is not allowed."""
+    for path in outputs:
+        if not path.parent.is_dir():
+            raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
+        if not path.exists():
+            continue
+        for source in inputs:
+            if path.samefile(source):
+                raise ValueError(f"the output would replace the input {source}; choose another name")
+        if not path.is_file():
+            raise ValueError(
+                f"cannot write {path}: it is {'a folder' if path.is_dir() else 'not an ordinary file'}"
+            )
+        if not os.access(path, os.W_OK):
+            raise ValueError(f"cannot write {path}: it is read-only")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A new name to write to, which takes the place of `path` if the block succeeds."""
+    target = path.resolve()
+    partial = target.with_name(f".d3dvertex-{os.urandom(6).hex()}.part")
+    try:
+        yield partial
+        with partial.open("r+b") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    except OSError as error:
+        error.filename = error.errno and str(path)  # The user knows nothing of the partial file.
+        raise
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,94 @@
+"""What `d3dvertex show` prints."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import d3dvertex as dv
+
+from ._cli_files import pieces
+from ._cli_layouts import label, storage_text
+
+_DIRECTIONS = ("NORMAL", "TANGENT", "BINORMAL", "BITANGENT")
+_SLACK = 0.02  # More than rounding to 8 bits does to a length or a sum.
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Lines with the cells in columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def describe(vertices: dv.VertexArray, notes: list[str], problems: list[str]) -> list[str]:
+    """The layout with each element's range, the first and last vertices, and what looks wrong."""
+    layout, count = vertices.layout, len(vertices)
+    ranges: dict[str, list[Any]] = {element.name: [] for element in layout}
+    found: dict[str, tuple[int, int]] = {}
+    for start, piece in pieces(vertices, max(layout.stride, 64), "reading") if count else ():
+        with np.errstate(all="ignore"):
+            for fault, rows in _faults(piece, ranges):
+                if rows.any():
+                    total, first = found.get(fault, (0, start + int(rows.argmax())))
+                    found[fault] = total + int(rows.sum()), first
+    problems = [
+        f"{fault} in {n} of {count} vertices, first at {at}" for fault, (n, at) in found.items()
+    ] + problems
+
+    order = ", big-endian" if layout.byteorder == "big" else ""
+    lines = [", ".join([f"{count} vertices of {layout.stride} bytes{order}", *notes]), ""]
+    cells = [(label(e), storage_text(e), *map(_vector, ranges[e.name] or [[], []])) for e in layout]
+    lines += table([("element", "format@offset", "least", "greatest"), *cells])
+    lines += _samples(vertices) if count else []
+    return [
+        *lines,
+        "",
+        *(["Looks wrong:"] + [f"  {p}" for p in problems] if problems else ["Nothing looks wrong."]),
+    ]
+
+
+def _faults(piece: dv.VertexArray, ranges: dict[str, list[Any]]) -> Iterator[tuple[str, Any]]:
+    """Each kind of fault with the rows that have it. Widens `ranges` to hold the finite values."""
+    for element in piece.layout:
+        # Components in rows of their own, which NumPy reduces many times faster.
+        values = piece.read(element.name).T.astype(np.float64, order="C")
+        finite = np.isfinite(values)
+        yield f"{label(element)} is NaN or infinite", ~finite.all(axis=0)
+        values[~finite] = np.nan
+        known = ranges[element.name] or [np.nan, np.nan]
+        ranges[element.name] = [
+            f(old, f.reduce(values, axis=1)) for f, old in zip((np.fmin, np.fmax), known, strict=True)
+        ]
+        if element.semantic.upper() in _DIRECTIONS and len(values) >= 3:
+            wrong = _not_unit(values[:3])
+            if element.format.kind in ("unorm", "ufloat") and (element.scale, element.bias) == (1, 0):
+                unsaid = wrong & ~_not_unit(values[:3] * 2 - 1)
+                yield f"{label(element)} is of unit length only if read as biased", unsaid
+                wrong &= ~unsaid
+            yield f"{label(element)} is not of unit length", wrong
+    if "blendweight" in piece.layout:
+        _, weights = piece.read_skin()
+        # Where the last weight is implied, too great a sum shows as a negative weight.
+        yield "the weights do not sum to one", abs(abs(weights).sum(axis=1) - 1) > _SLACK
+
+
+def _not_unit(vectors: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(abs(np.linalg.norm(vectors, axis=0) - 1) > _SLACK)
+
+
+def _vector(values: Any) -> str:
+    text = ", ".join(f"{x:.0f}" if x % 1 == 0 and abs(x) <= 2**32 else f"{x:.5g}" for x in map(float, values))
+    return f"({text})" if len(values) > 1 else text
+
+
+def _samples(vertices: dv.VertexArray) -> list[str]:
+    """The array's own table, continued below for the elements that do not fit on one line."""
+    lines: list[str] = []
+    rest = list(vertices.layout)
+    while rest:
+        part = vertices.view(dv.Layout(rest, vertices.layout.stride, vertices.layout.byteorder))
+        _, names, formats, *rows = repr(part).splitlines()
+        lines += ["", names, *(row for row in rows if not row.startswith("and "))]
+        rest = rest[len(formats.split()) :]
+    return lines
