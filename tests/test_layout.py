@@ -198,3 +198,29 @@ def test_overlaps_are_reported_and_keep_their_bytes(rng):
         model.assert_same(copy, data)
     model.assert_same(array["a"], data[:, 8:16])
     model.assert_same(array.read("a"), data[:, 8:16])
+
+
+def test_an_element_s_meaning():
+    plain, e = Element("A", "SHORT2"), Element("A", "SHORT2", scale=np.float32([2, 4]), bias=[-1, -1])
+    assert (plain.scale, plain.bias, plain.encoding, plain.components) == (1, 0, None, 2)
+    assert (e.scale, e.bias, type(e.bias)) == ((2, 4), -1, float)
+    assert len({plain, e, Element("a", "SHORT2", scale=(2, 4), bias=-1)}) == 2
+    octahedral = Element("A", "SHORT2N", encoding="octahedral")
+    assert (octahedral.encoding, octahedral.components) == ("octahedral", 3)
+
+
+@pytest.mark.parametrize(
+    ("meaning", "error", "message"),
+    [
+        ({"scale": 0}, ValueError, "scale"),
+        ({"bias": float("nan")}, ValueError, "bias"),
+        ({"scale": (1, 2, 3)}, ValueError, "scale.*2 numbers"),
+        ({"bias": [1]}, ValueError, "bias.*2 numbers"),
+        ({"scale": "12"}, TypeError, "str"),
+        ({"scale": None}, TypeError, "None"),
+        ({"encoding": "spherical"}, ValueError, "spherical"),
+    ],
+)
+def test_bad_meanings(meaning, error, message):
+    with pytest.raises(error, match=message):
+        Element("A", "SHORT2N", **meaning)

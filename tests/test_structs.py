@@ -208,3 +208,11 @@ def test_a_failed_assignment_changes_nothing():
         with pytest.raises((TypeError, ValueError)):
             setattr(v, name, value)
     assert v == dv.D3DLVERTEX((1, 2, 3), 4)
+
+
+def test_xmcolor_from_rgba8():
+    assert dv.XMCOLOR.from_rgba8(0x12, 0x34, np.uint8(0x56), 0x78).c == 0x78123456
+    assert dv.XMCOLOR.from_rgba8(b=1, g=2, r=3).c == 0xFF030201
+    for value, error in [(256, ValueError), (-1, ValueError), (0.5, TypeError)]:
+        with pytest.raises(error):
+            dv.XMCOLOR.from_rgba8(0, value, 0)

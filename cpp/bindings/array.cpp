@@ -306,6 +306,11 @@ void bind_array(py::module_& module) {
                "release()\n\nLets go of the memory, as leaving a `with` block does; any later use raises "
                "ValueError. Raises\n"
                "BufferError while a view of it lives or a call is using it.");
+    // NumPy comes here only if the export fails, and would otherwise wrap a released array as an object.
+    def_method(
+        cls, "__array__",
+        [](H self, H dtype, H copy) { return coerce("records", Hold(self).array(), dtype, copy); },
+        py::arg("dtype") = py::none(), py::arg("copy") = py::none());
     def_method(cls, "__enter__", [](H self) { return Hold(self).array(); });
     def_method(cls, "__exit__", [](H self, const py::args&) { release(self); });
     def_property(

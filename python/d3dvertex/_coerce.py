@@ -111,6 +111,10 @@ def store(view: NDArray[Any], values: NDArray[Any]) -> bool:
     return True
 
 
+def records(exporter: Any, dtype: Any, copy: bool | None) -> NDArray[Any]:
+    return (np.array if copy else np.asarray)(memoryview(exporter), dtype)
+
+
 def indices(given: Any, count: int) -> NDArray[Any]:
     """Contiguous native integers, from indices or a mask over `count` vertices."""
     array = np.asarray(given)

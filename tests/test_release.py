@@ -1,0 +1,190 @@
+"""release() and `with`, and the pointers that from_address takes."""
+
+import ctypes
+import gc
+import mmap
+import pickle
+import struct
+import sys
+import threading
+import weakref
+
+import d3dvertex as dv
+import numpy as np
+import pytest
+import support
+from d3dvertex import D3DLVERTEX, VertexArray
+from test_safety import EACH_VIEW, VIEWS, WRITES
+
+
+def test_with_unpins_the_memory():
+    memory = mmap.mmap(-1, 64)
+    with VertexArray.from_buffer(D3DLVERTEX, memory) as a:
+        a[1].x = 2
+        kept = a[1].copy(), a.read("x"), a[[1]], a.copy()
+        assert not a.released
+    assert (a.released, memory[32:36]) == (True, struct.pack("<f", 2))
+    memory.close()
+    assert (kept[0].x, kept[1][1, 0], kept[2][0].x, kept[3][1].x) == (2, 2, 2, 2)
+    a.release()
+
+
+def test_with_releases_after_an_error_and_drops_the_owner():
+    owner = np.zeros(64, np.uint8)
+    a, alive = VertexArray.from_address(D3DLVERTEX, owner.ctypes.data, 2, owner), weakref.ref(owner)
+    del owner
+    with pytest.raises(KeyError), a:
+        a.write("normal", 0.0)
+    assert (a.released, alive()) == (True, None)
+
+
+def test_every_use_of_a_released_array_raises():
+    a, other = VertexArray(D3DLVERTEX, 2), VertexArray(D3DLVERTEX, 2)
+    a.release()
+    uses = [*VIEWS.values(), *WRITES]
+    uses += [len, list, bytes, pickle.dumps, VertexArray.__enter__, other.update, other.__add__, other.__eq__]
+    uses += [VertexArray.copy, VertexArray.tobytes, VertexArray.weld, lambda a: a.read("x"), lambda a: a[[0]]]
+    uses += [lambda a: VertexArray(D3DLVERTEX, a), lambda a: other.__setitem__(slice(None), a)]
+    uses += [
+        lambda a, name=name: getattr(a, name) for name in ("layout", "address", "nbytes", "_as_parameter_")
+    ]
+    for use in uses:
+        with pytest.raises(ValueError, match="released"):
+            use(a)
+    with pytest.raises(TypeError):
+        a.__init__(D3DLVERTEX, 2)
+
+
+@EACH_VIEW
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[1:]])
+def test_release_raises_while_a_view_lives(view, part):
+    a = VertexArray.from_fields(D3DLVERTEX, count=3, position=(1, 2, 3))
+    kept = view(a if part.start is None else a[part])
+    with pytest.raises(BufferError, match="1 user"):
+        a.release()
+    assert (a[0].x, bytes(kept)[:4]) == (1, struct.pack("<f", 1))
+    del kept
+    a.release()
+    assert a.released
+
+
+def test_releasing_a_slice_leaves_its_array():
+    a = VertexArray(D3DLVERTEX, 4)
+    with a[2:] as part:
+        part.write("x", 1.0)
+    assert a["x"].tolist() == [0, 0, 1, 1]
+    with pytest.raises(BufferError):
+        a["x"].base.release()
+    a.release()
+
+
+def test_an_iterator_raises_after_release():
+    a = VertexArray(D3DLVERTEX, 4)
+    items = iter(a)
+    next(items)
+    a.release()
+    with pytest.raises(ValueError, match="released"):
+        next(items)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda a, x: a[x],
+        lambda a, x: a[x:],
+        lambda a, x: a.write("x", x),
+        lambda a, x: a.gather(x),
+        lambda a, x: a.__setitem__(x, D3DLVERTEX()),
+    ],
+)
+def test_an_argument_cannot_release_the_array_under_a_call(call):
+    class Releaser:
+        def __index__(self, *args, **kwargs):
+            a.release()
+
+        __array__ = __index__
+
+    a = VertexArray(D3DLVERTEX, 2)
+    with pytest.raises(BufferError):
+        call(a, Releaser())
+    assert len(a) == 2
+
+
+@pytest.mark.parametrize("role", ["source", "out"])
+def test_release_raises_while_another_thread_is_in_a_call(role):
+    """With no timed switching, this thread runs only while the other is inside the call."""
+    arrays = {"source": VertexArray(dv.D3DVERTEX, 100_000), "out": VertexArray(D3DLVERTEX, 100_000)}
+    stop = threading.Event()
+
+    def work():
+        while not stop.is_set():
+            arrays["source"].convert(D3DLVERTEX, out=arrays["out"])
+
+    interval, worker = sys.getswitchinterval(), threading.Thread(target=work)
+    sys.setswitchinterval(1000)
+    try:
+        worker.start()
+        with pytest.raises(BufferError):
+            arrays[role].release()
+    finally:
+        stop.set()
+        sys.setswitchinterval(interval)
+        worker.join()
+    arrays[role].release()
+
+
+def check_pointer(pointer, memory):
+    with VertexArray.from_address(D3DLVERTEX, pointer, 2, None) as a:
+        a.write("x", [1.0, 2.0])
+    assert struct.unpack("<f28xf28x", bytes(memory)) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "point",
+    [
+        lambda memory: memory,
+        ctypes.pointer,
+        ctypes.addressof,
+        lambda memory: np.uint64(ctypes.addressof(memory)),
+        lambda memory: ctypes.c_size_t(ctypes.addressof(memory)),
+        lambda memory: ctypes.cast(memory, ctypes.c_void_p),
+        lambda memory: ctypes.cast(memory, ctypes.c_char_p),
+        lambda memory: ctypes.cast(memory, ctypes.POINTER(ctypes.c_float)),
+    ],
+)
+def test_ctypes_pointers(point):
+    memory = ctypes.create_string_buffer(64)
+    check_pointer(point(memory), memory)
+
+
+def test_cffi_pointers():
+    ffi = support.need_module("cffi").FFI()
+    for kind in (None, "void *", "float *"):
+        memory = ffi.new("char[64]")
+        check_pointer(ffi.cast(kind, memory) if kind else memory, ffi.buffer(memory))
+    with pytest.raises(ValueError, match="null"):
+        VertexArray.from_address(D3DLVERTEX, ffi.NULL, 1, None)
+    with pytest.raises(TypeError, match="pointer"):
+        VertexArray.from_address(D3DLVERTEX, ffi.cast("float", 4096), 1, None)
+
+
+def test_a_pointer_that_owns_its_memory_is_kept_alive():
+    memory = (ctypes.c_float * 8)(5)
+    a, alive = VertexArray.from_address(D3DLVERTEX, memory, 1, None), weakref.ref(memory)
+    del memory
+    gc.collect()
+    assert (alive() is not None, a[0].x) == (True, 5)
+
+
+@pytest.mark.parametrize(
+    ("address", "error"),
+    [
+        (ctypes.POINTER(ctypes.c_float)(), ValueError),
+        (None, ValueError),
+        (4096.0, TypeError),
+        (b"ab", TypeError),
+    ],
+)
+def test_what_is_no_address(address, error):
+    with pytest.raises(error, match="address"):
+        VertexArray.from_address(D3DLVERTEX, address, 1, None)
