@@ -1,14 +1,15 @@
-"""Runs every Python example in the README and the manual. test_consumer.py compiles the C++ ones."""
+"""Runs every Python example in the README and the manual.
+
+test_consumer.py compiles the C++ ones, and test_blender.py runs those for Blender.
+"""
 
 import re
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import d3dvertex as dv
 import pytest
-from support import ROOT, need, need_module, need_program
+from support import ROOT, need_module
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS = {
@@ -39,16 +40,6 @@ def test_examples_run(page, tmp_path):
     run([sys.executable, "page.py"], tmp_path)
 
 
-def test_blender_examples_run(tmp_path):
-    blender = [need_program("blender"), "--background", "--factory-startup", "--python-exit-code", "1"]
-    tag = run([*blender, "--python-expr", "import sys; print(sys.implementation.cache_tag)"], tmp_path)
-    need(sys.implementation.cache_tag in tag, "a Blender with this version of Python")
-    for folder in {Path(dv.__file__).parent, Path(dv._core.__file__).parent}:  # two in an editable install
-        shutil.copytree(folder, tmp_path / "d3dvertex", dirs_exist_ok=True)
-    code = f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n{examples(ROOT / 'docs' / 'blender.md')}"
-    assert "finished" in run([*blender, "--python-expr", code + "\nprint('finished')"], tmp_path)
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
@@ -62,6 +53,6 @@ def test_links_lead_somewhere(page):
 def test_the_reference_names_everything_public():
     text = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     names = [name for name in dv.__all__ if not name.startswith("D3DFVF_")]
-    for cls in (dv.Format, dv.Element, dv.Layout, dv.XMCOLOR, dv.Vertex, dv.VertexArray):
+    for cls in (dv.Format, dv.Element, dv.Layout, dv.XMCOLOR, dv.Vertex, dv.VertexArray, dv.Mesh):
         names += [name for name in vars(cls) if not name.startswith("_")]
     assert [name for name in names if not re.search(rf"\b{name}\b", text)] == []

@@ -15,7 +15,7 @@ def places(layout):
 
 
 def test_select_packs_in_the_order_given():
-    assert places(LIT.select("TEXCOORD0", "color")) == ([("texcoord", 0), ("color", 8)], 12)
+    assert places(LIT.select("TEXCOORD0", "dcColor")) == ([("texcoord", 0), ("color", 8)], 12)
     lit = VertexArray.from_fields(LIT, position=[(1, 2, 3)], color=0x11223344, texcoord=(0.5, 4))
     assert lit.convert(LIT.select("color", "texcoord")).tobytes() == struct.pack("<I2f", 0x11223344, 0.5, 4)
 
@@ -28,7 +28,7 @@ def test_derived_layouts_are_bound_like_their_source():
 
 
 def test_derived_layouts_keep_the_meaning():
-    meaning = {"scale": (0.5, 0.25), "bias": 1}
+    meaning = {"scale": (0.5, 0.25), "bias": 1, "encoding": "octahedral"}
     layout = Layout([Element("NORMAL", "SHORT2")]).edit("normal", **meaning)
     assert layout == Layout([Element("NORMAL", "SHORT2", **meaning)])
     assert layout.select("normal") == layout.edit("normal", method=0) == layout
@@ -38,7 +38,7 @@ def test_derived_layouts_keep_the_meaning():
 def test_without_keeps_offsets_and_stride():
     kept = [("position", 0), ("color", 16), ("specular", 20)]
     assert places(LIT.without("psize", "texcoord")) == (kept, 32)
-    assert LIT.without() == LIT
+    assert LIT.without() == LIT and LIT.without("dwReserved") == LIT.without("psize")
 
 
 def test_edit_changes_one_element():
@@ -65,10 +65,10 @@ def test_edit_refuses_what_would_hide_or_repeat_an_element():
     assert "texcoord3" in unused.edit("texcoord", index=3)
 
 
-@pytest.mark.parametrize("name", ["x", "dvTU", "dwReserved", "normal"])
+@pytest.mark.parametrize("name", ["x", "dvTU", "normal"])
 @pytest.mark.parametrize("method", ["select", "without", "edit"])
 def test_only_whole_elements_can_be_named(method, name):
-    with pytest.raises((KeyError, ValueError), match=name):
+    with pytest.raises(KeyError if name == "normal" else ValueError, match=name):
         getattr(LIT, method)(name)
 
 

@@ -3,6 +3,8 @@
 
 #include <d3dvertex/weld.hpp>
 
+#include "gil.hpp"
+
 namespace bindings {
 
 namespace py = pybind11;
@@ -21,7 +23,8 @@ void bind_weld(py::module_& module) {
             const dv::ConstVertexSpan source(layout, rows.data(), count);
             const dv::VertexSpan target(layout, distinct.mutable_data(), count);
             std::uint32_t* const places = indices.mutable_data();
-            const auto kept = static_cast<py::ssize_t>(dv::weld(source, target, places));
+            py::ssize_t kept = 0;
+            without_gil(count, [&] { kept = static_cast<py::ssize_t>(dv::weld(source, target, places)); });
             return py::make_tuple(distinct[py::slice(0, kept, 1)], indices);
         },
         py::arg("rows").noconvert(), py::pos_only(),

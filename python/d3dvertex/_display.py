@@ -11,10 +11,13 @@ _EDGE_ROWS = 5
 _TEXT_WIDTH = 120
 _HTML_COLUMNS = 16
 _GAP = "..."
+_RELEASED = "<released VertexArray>"
 
 
 def array_text(array: VertexArray) -> str:
     """The first and last vertices, with as many elements as fit on a line."""
+    if array.released:
+        return _RELEASED
     rows = _shown_rows(len(array))
     columns = [_padded(["", "", *_row_labels(rows)])]
     width = len(columns[0][0])
@@ -33,6 +36,8 @@ def array_html(array: VertexArray) -> str:
     """The first and last vertices as an HTML table, with a swatch beside each colour."""
     from html import escape
 
+    if array.released:
+        return escape(_RELEASED)
     rows = _shown_rows(len(array))
     elements = array.layout.elements[:_HTML_COLUMNS]
     head = "".join(f"<th>{escape(e.name)}<br><small>{_storage(e)}</small></th>" for e in elements)

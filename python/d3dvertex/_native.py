@@ -137,10 +137,10 @@ def to_c_struct(layout: Layout, name: str = "Vertex") -> str:
 
 
 def as_parameter(array: VertexArray) -> ctypes.c_void_p:
-    """The array's address as a `c_void_p` that keeps the array alive."""
+    """The array's address as a `c_void_p` that keeps the array alive and unreleased."""
     import ctypes
 
     pointer: Any = ctypes.c_void_p(array.address)
-    pointer._array = array
+    pointer._memory = array.raw
     result: ctypes.c_void_p = pointer
     return result

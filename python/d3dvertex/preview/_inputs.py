@@ -45,8 +45,10 @@ def lit_vertices(vertices: VertexArray) -> VertexArray:
         return vertices
     fields = surface_fields(vertices)
     if name == "positiont":
-        return VertexArray.from_fields(D3DTLVERTEX, positiont=read_floats(vertices, name, 4), **fields)
-    return VertexArray.from_fields(D3DLVERTEX, position=read_floats(vertices, name, 3), **fields)
+        return VertexArray.from_fields(
+            D3DTLVERTEX, positiont=read_floats(vertices, name, 4), lossy=True, **fields
+        )
+    return VertexArray.from_fields(D3DLVERTEX, position=read_floats(vertices, name, 3), lossy=True, **fields)
 
 
 def draw_call(

@@ -80,7 +80,7 @@ def save_png(
     fields = _inputs.surface_fields(vertices)
     if "color" not in fields and options.get("texture") is None:
         fields["color"] = _shade(vertices, positions, axes[:, 2])
-    lit = VertexArray.from_fields(D3DLVERTEX, position=positions, **fields)
+    lit = VertexArray.from_fields(D3DLVERTEX, position=positions, lossy=True, **fields)
     if primitive is None and order is None:
         primitive = "points"
     options.update(
