@@ -104,23 +104,30 @@ class _Paragraph:
         # Each paragraph becomes one row, from its first values to the next one's number.
         opening = first[0][1]
         self.start = opening[opening.index("+") : opening.index(":") + 1]
+        self._buffer = opening[: opening.index("[")]
         self._fields: list[tuple[Any, ...]] = []
         self._columns: list[int] = []
+        self._words: dict[str, bytes] = {}
         at = 0
         for n, line in enumerate(self.lines):
-            if n:
+            if n:  # the words are: vbN, the vertex, the offset, any label, and the values
+                self._expect(self._buffer, at)
                 self._add(f"vertex{n}", "i8", at + 1)
-                self._add(f"label{n}", f"S{len(line.label) + 1}", at + 3, 1 if line.label else 0)
-                at += 3 + bool(line.label)
+                at += 4 if line.label else 3
+                self._expect(line.label or f"+{line.printed_offset:03}", at - 1)
             if line.printing:
                 self._add(f"values{n}", line.printing.parsed_as, at, line.printing.count)
             at += line.words
+        self._expect(self._buffer, at)
         self._add("next", "i8", at + 1)
 
     def _add(self, name: str, dtype: str, column: int, count: int = 1) -> None:
-        if count:
-            self._fields.append((name, dtype, (count,)))
-            self._columns += range(column, column + count)
+        self._fields.append((name, dtype, (count,)))
+        self._columns += range(column, column + count)
+
+    def _expect(self, word: str, column: int) -> None:
+        self._words[f"word{column}"] = word.encode()
+        self._add(f"word{column}", f"S{len(word.encode()) + 1}", column)
 
     def _split(self, number: int, text: str, vertex: int) -> tuple[str, int, list[str]]:
         match = _LINE.fullmatch(text)
@@ -132,23 +139,21 @@ class _Paragraph:
         """In one call of NumPy's parser. Raises ValueError, with no detail, for anything irregular."""
         if "#" in text:
             text = _COMMENTS.sub("", "\n" + text)
-        before, *rows = (plain_numbers(text).translate(_BLANKS) + " end -1").split(
-            self.start.translate(_BLANKS)
-        )
-        if not rows or before.lower().split() != [f"vb{self.slot}", str(vertex)]:
+        end = f" {self._buffer} -1"
+        before, *rows = (plain_numbers(text).translate(_BLANKS) + end).split(self.start.translate(_BLANKS))
+        if not rows or before.split() != [self._buffer, str(vertex)]:
             raise ValueError
         table = np.loadtxt(rows, np.dtype(self._fields), comments=None, usecols=self._columns, ndmin=1)
         numbers = np.arange(vertex, vertex + len(rows))[:, None]
         following = numbers + 1
         following[-1] = -1
-        if not np.array_equal(table["next"], following) or not rows[-1].endswith(" end -1"):
+        expected = (
+            self._words | {f"vertex{n}": numbers for n in range(1, len(self.lines))} | {"next": following}
+        )
+        if any((table[name] != value).any() for name, value in expected.items()):
             raise ValueError
         data = np.zeros((len(rows), self.stride), np.uint8)
         for n, line in enumerate(self.lines):
-            if n and (table[f"vertex{n}"] != numbers).any():
-                raise ValueError
-            if n and line.label and (table[f"label{n}"] != line.label.encode()).any():
-                raise ValueError
             if line.printing:
                 data[:, line.offset : line.offset + line.printing.size] = line.printing.decode(
                     table[f"values{n}"]

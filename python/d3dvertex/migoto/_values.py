@@ -66,16 +66,17 @@ class Numbers:
     def decode(self, values: NDArray[np.float64]) -> NDArray[np.uint8]:
         """(n, size) bytes from (n, count) numbers."""
         dtype = np.dtype(f"<{_STORED_AS[self.kind]}{self.bits // 8}")
+        values = np.ascontiguousarray(values)  # or each step would run a few numbers at a time
         with np.errstate(all="ignore"):
             if self.kind == "FLOAT":
                 if self.bits == 16:  # a denormal is printed with a float's exponent, not a half's
                     values = np.where(np.abs(values) < _SMALLEST_NORMAL, values * 2.0**112, values)
-                stored = values.astype(dtype, order="C")
+                stored = values.astype(dtype)
                 fits = np.count_nonzero(np.isinf(stored)) == np.count_nonzero(np.isinf(values))
             else:
                 # Unlike a store, this keeps the lowest SNORM code, which is printed below -1.
                 codes = np.rint(values * np.iinfo(dtype).max) if self.kind.endswith("NORM") else values
-                stored = codes.astype(dtype, order="C")
+                stored = codes.astype(dtype)
                 fits = bool((stored == codes).all())
         if not fits:
             raise ValueError(f"a value does not fit {self.bits}-bit {self.kind}")

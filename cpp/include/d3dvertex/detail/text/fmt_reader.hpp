@@ -91,6 +91,8 @@ inline std::vector<FmtInput> read_inputs(const FmtDocument& document) {
 
 inline std::string slot_stride_key(std::uint32_t slot) { return join("vb", slot, " stride"); }
 
+inline bool is_stride_key(const std::string& key) { return key == "stride" || slot_before(key, "stride"); }
+
 /// The header line that gives each slot its stride.
 class FmtStrides {
 public:
@@ -200,7 +202,10 @@ inline Layout read_layout(const FmtDocument& document, std::optional<std::uint32
     require_stream(slots, slot, "slot");
 
     const FmtStrides strides(document.header, inputs, document.dumped_slot);
-    for (const std::uint32_t other : slots) static_cast<void>(strides.of(other));  // `to_fmt` will need them
+    for (const FmtField& field : document.header.fields()) {  // `to_fmt` may need any of them
+        const std::string key = fmt_key(field.key);
+        if (is_stride_key(key)) static_cast<void>(document.header.find(key)->number());
+    }
     const std::size_t stride = strides.of(slot);
     if (const auto other = strides.rival(slot)) {
         fail("line ", strides.line(slot)->line, ": the stride of ", stride, " could be slot ", slot,

@@ -198,7 +198,7 @@ inline FmtDocument write_document(const Layout& layout, const FmtSection& change
             document.header.add({key, lower(field.value)});
         } else if (index_format != nullptr) {
             document.header.add({key, join("DXGI_FORMAT_", index_format->name)});
-        } else if (key != "stride" && !slot_before(key, "stride")) {
+        } else if (!is_stride_key(key)) {
             document.header.add(field);
         }
     }
