@@ -75,7 +75,7 @@ def _slots(layout: Layout) -> tuple[list[Layout], list[str]]:
     """
     text, header = layout._fmt_text, layout.fmt_header
     bound = [slot for slot in strided_slots(layout) if header.get(f"vb{slot} stride") != "0"]
-    loaded = [Layout.from_fmt(text, slot) for slot in bound] if "element[" in text else []
+    loaded = [Layout.from_fmt(text, slot) for slot in bound if f"  InputSlot: {slot}\n" in text]
     slots, start = [], 0
     for slot in loaded:
         if not slot.per_instance:

@@ -94,8 +94,8 @@ class _Paragraph:
                 raise error(
                     self.path,
                     number,
-                    f"{label} lies at offset {offset}, but with 'append' offsets 3DMigoto prints the bytes at "
-                    f"{at}; only the .buf twin is right, so dump again with the buf option",
+                    f"{label} lies at offset {offset}, but with 'append' offsets 3DMigoto prints the bytes "
+                    f"at {at}; only the .buf twin is right, so dump again with the buf option",
                 )
             count = printing.count + printing.ignored if printing else len(words)
             self.lines.append(_Line(label, at, count, offset, printing))
