@@ -40,11 +40,7 @@ def _slot_layout(header: Header, slot: int | None, plain_stride_of: int | None =
         text += f"\nvb{plain_stride_of} stride: {header.number('stride')}\n"
     with naming(header.path):
         layout = Layout.from_fmt(text, slot)
-    shadowed = set()
-    for earlier, later in layout.overlaps:
-        if earlier.name not in shadowed:
-            shadowed.add(later.name)
-    return layout.replace(elements=[e for e in layout if e.name not in shadowed], stride=layout.stride)
+    return layout.replace(elements=[e for e in layout if not e.shadowed], stride=layout.stride)
 
 
 def _merged(streams: list[VertexArray], strides: dict[int, int] | int, **header: str) -> VertexArray:

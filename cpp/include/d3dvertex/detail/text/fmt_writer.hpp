@@ -34,8 +34,8 @@ inline Layout with_narrow_skin(const Layout& layout, const std::vector<FmtInput>
         }
     }
     const Layout candidate(std::move(narrow), layout.stride());
-    return with_wide_skin(candidate).same_storage(Layout(std::move(stored), layout.stride())) ? candidate
-                                                                                              : layout;
+    const Layout wanted(std::move(stored), layout.stride());
+    return with_wide_skin(candidate).same_storage(wanted) ? candidate : layout;
 }
 
 /// DXGI's name, or the like for three components. Any other is refused, unless the text had it already.
