@@ -18,34 +18,59 @@ target_include_directories(d3dvertex INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(d3dvertex INTERFACE cxx_std_17)
 target_link_libraries(d3dvertex INTERFACE Threads::Threads)
-# MinGW's GCC cannot align the stack for AVX; see detail/dispatch.hpp.
+# MinGW's GCC cannot align the stack for AVX; see detail/arch/dispatch.hpp.
 set(mingw_gcc "$<AND:$<PLATFORM_ID:Windows>,$<COMPILE_LANG_AND_ID:CXX,GNU>>")
 target_compile_options(d3dvertex INTERFACE "$<${mingw_gcc}:-Wa$<COMMA>-muse-unaligned-vector-move>")
 target_compile_definitions(d3dvertex INTERFACE "$<${mingw_gcc}:D3DVERTEX_UNALIGNED_VECTOR_MOVES>")
 # The format tables are built at compile time.
 target_compile_options(d3dvertex INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/constexpr:steps10000000>")
 
+# The same, with the bulk calls compiled once, under flags that keep them exact. An installed package ships
+# the source, so that each project builds it with its own compiler.
+set(compiled_target [=[
+if(NOT TARGET d3dvertex_compiled)
+  add_library(d3dvertex_compiled STATIC EXCLUDE_FROM_ALL "${d3dvertex_source}")
+  add_library(d3dvertex::compiled ALIAS d3dvertex_compiled)
+  target_link_libraries(d3dvertex_compiled PUBLIC d3dvertex::d3dvertex)
+  target_compile_definitions(d3dvertex_compiled PUBLIC D3DVERTEX_COMPILED)
+  set_target_properties(d3dvertex_compiled PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION OFF)
+  if(MSVC)
+    target_compile_options(d3dvertex_compiled PRIVATE /fp:precise)
+  else()
+    target_compile_options(d3dvertex_compiled PRIVATE -fno-fast-math)
+    if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "86|AMD64|amd64")
+      target_compile_options(d3dvertex_compiled PRIVATE -msse2 -mfpmath=sse)
+    endif()
+  endif()
+endif()
+]=])
+set(d3dvertex_source ${PROJECT_SOURCE_DIR}/cpp/src/d3dvertex.cpp)
+cmake_language(EVAL CODE "${compiled_target}")
+
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/d3dvertex)
 file(WRITE ${PROJECT_BINARY_DIR}/d3dvertexConfig.cmake [[
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/d3dvertexTargets.cmake")
-]])
+set(d3dvertex_source "${CMAKE_CURRENT_LIST_DIR}/d3dvertex.cpp")
+]] "${compiled_target}")
 write_basic_package_version_file(d3dvertexConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(DIRECTORY cpp/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS d3dvertex EXPORT d3dvertexTargets)
 install(EXPORT d3dvertexTargets NAMESPACE d3dvertex:: DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/d3dvertexConfig.cmake ${PROJECT_BINARY_DIR}/d3dvertexConfigVersion.cmake
-  DESTINATION ${package_dir})
+  ${d3dvertex_source} DESTINATION ${package_dir})
 
 function(d3dvertex_warnings target)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W3 /permissive- /Zc:lambda $<$<BOOL:${D3DVERTEX_WERROR}>:/WX>)
+    target_compile_options(${target} PRIVATE /W4 /permissive- /Zc:lambda $<$<BOOL:${D3DVERTEX_WERROR}>:/WX>)
   else()
     target_compile_options(${target} PRIVATE
       -Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${D3DVERTEX_WERROR}>:-Werror>)
   endif()
 endfunction()
+d3dvertex_warnings(d3dvertex_compiled)
 
 # The extension module, only when this project itself is being built as a wheel.
 if(SKBUILD_PROJECT_NAME STREQUAL PROJECT_NAME)
@@ -53,7 +78,7 @@ if(SKBUILD_PROJECT_NAME STREQUAL PROJECT_NAME)
   find_package(pybind11 3 CONFIG REQUIRED)
   file(GLOB sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
   pybind11_add_module(_core ${sources})
-  target_link_libraries(_core PRIVATE d3dvertex::d3dvertex)
+  target_link_libraries(_core PRIVATE d3dvertex::compiled)
   target_compile_definitions(_core PRIVATE D3DVERTEX_VERSION="${PROJECT_VERSION}")
   d3dvertex_warnings(_core)
   install(TARGETS _core LIBRARY DESTINATION .)

@@ -229,7 +229,7 @@ py::object gather(const View& view, H indices, H out) {
 void bind_bulk(py::module_& module) {
     // A bad override stops the import, rather than some later call.
     dv::simd_backend();
-    dv::detail::thread_override();
+    dv::thread_limit();
     module.def("simd_backend", dv::simd_backend, "simd_backend()\n\nThe instruction set in use.");
     module.def(
         "simd_backends", dv::simd_backends,

@@ -1,6 +1,7 @@
 // All of d3dvertex. For the structs alone, vertices.hpp compiles much faster.
 #pragma once
 
+#include "backend.hpp"
 #include "codec.hpp"
 #include "color.hpp"
 #include "convert.hpp"
@@ -11,5 +12,8 @@
 #include "fvf.hpp"
 #include "gather.hpp"
 #include "layout.hpp"
+#include "plan.hpp"
+#include "skin.hpp"
 #include "span.hpp"
 #include "vertices.hpp"
+#include "weld.hpp"

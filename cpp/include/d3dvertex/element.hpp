@@ -97,6 +97,7 @@ public:
         name_ = key_ == "color1" ? "specular" : key_;
         role_ = meaning.encoding == Encoding::octahedral ? Role::direction : detail::role_of(key_);
         set_meaning(meaning);
+        sign();
     }
 
     const std::string& semantic() const { return semantic_; }
@@ -125,6 +126,9 @@ public:
     const std::string& name() const { return name_; }
     /// Equal for elements that have the same semantic and index.
     const std::string& key() const { return key_; }
+
+    /// Equal only for elements that convert alike and have the same label.
+    const std::string& signature() const { return signature_; }
 
     /// For messages, with all that counts towards equality.
     std::string summary() const {
@@ -169,12 +173,12 @@ private:
         meaning_.encoding = meaning.encoding;
     }
 
-    std::string signature() const {
-        std::string text = detail::join(label(), ":", format_->id, ":", offset_, ":");
-        if (meaning_.is_plain()) return text + ":";
-        text += meaning_.encoding == Encoding::octahedral ? "o" : "p";
-        text.append(reinterpret_cast<const char*>(&meaning_.scale), sizeof meaning_.scale);
-        return text.append(reinterpret_cast<const char*>(&meaning_.bias), sizeof meaning_.bias);
+    void sign() {
+        signature_ = detail::join(label(), ":", format_->id, ":", offset_, shadowed_ ? "s" : ":");
+        signature_ += meaning_.is_plain() ? ":" : meaning_.encoding == Encoding::octahedral ? "o" : "p";
+        if (meaning_.is_plain()) return;
+        signature_.append(reinterpret_cast<const char*>(&meaning_.scale), sizeof meaning_.scale);
+        signature_.append(reinterpret_cast<const char*>(&meaning_.bias), sizeof meaning_.bias);
     }
 
     /// The first four bytes as an integer, under the same key.
@@ -182,10 +186,11 @@ private:
         Element word("dwReserved", "R32_UINT", 0, offset_);
         word.key_ = key_;
         word.shadowed_ = shadowed_;
+        word.sign();
         return word;
     }
 
-    std::string semantic_, key_, name_;
+    std::string semantic_, key_, name_, signature_;
     const Format* format_;
     Meaning meaning_;
     std::uint32_t index_, offset_;

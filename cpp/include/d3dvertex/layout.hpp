@@ -261,7 +261,10 @@ private:
 
     void sign() {
         signature_ = detail::join(stride_, order_ == ByteOrder::big ? ">" : "<");
-        for (const Element& element : elements_) signature_ += element.signature();
+        for (Element& element : elements_) {
+            element.sign();
+            signature_ += element.signature();
+        }
         signature_hash_ = std::hash<std::string>()(signature_);
     }
 

@@ -88,4 +88,10 @@ private:
 using VertexSpan = BasicSpan<std::byte>;
 using ConstVertexSpan = BasicSpan<const std::byte>;
 
+/// One argument of `from_fields`.
+struct FieldValues {
+    Field field;
+    Column values;
+};
+
 }  // namespace d3dvertex

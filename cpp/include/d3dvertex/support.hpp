@@ -20,6 +20,13 @@
 #define D3DVERTEX_EXCEPTIONS 1
 #endif
 
+// The bulk calls are defined in their headers, unless D3DVERTEX_COMPILED says that they are linked in.
+#ifdef D3DVERTEX_COMPILED
+#define D3DVERTEX_API
+#else
+#define D3DVERTEX_API inline
+#endif
+
 namespace d3dvertex {
 
 /// Gets each error in a build without exceptions. If it returns, the program aborts.

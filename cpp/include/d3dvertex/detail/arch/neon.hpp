@@ -1,15 +1,16 @@
-// Four lanes in ARM64 NEON. lanes_scalar.hpp says what each operation means.
+// Four lanes in ARM64 NEON. scalar.hpp says what each operation means.
 #pragma once
 
 #include <arm_neon.h>
 
-#include "backend.hpp"
+#include "common.hpp"
 
 namespace d3dvertex::detail::neon {
 
-inline constexpr std::size_t lanes = 4;
-inline constexpr bool can_stream = false;
-inline constexpr bool saturates = false;
+inline constexpr std::string_view name = "neon";
+inline constexpr std::size_t lanes = 4, cell = 16, depth = 8;
+inline constexpr bool can_stream = false, has_halves = true;
+constexpr bool can_access(unsigned access) { return access <= 4; }
 
 // MSVC gives every NEON vector the same type, so floats are wrapped to allow overloading.
 struct F {
@@ -22,7 +23,7 @@ using Mask = uint32x4_t;
 D3DVERTEX_INLINE I load(const void* at) { return vreinterpretq_s32_u8(vld1q_u8(static_cast<const std::uint8_t*>(at))); }
 D3DVERTEX_INLINE void store(void* at, I x) { vst1q_u8(static_cast<std::uint8_t*>(at), vreinterpretq_u8_s32(x)); }
 D3DVERTEX_INLINE void store_past_cache(void* at, I x) { store(at, x); }
-D3DVERTEX_INLINE I repeat_quad(const void* at) { return load(at); }
+D3DVERTEX_INLINE I table(const void* at) { return load(at); }
 D3DVERTEX_INLINE I splat(int x) { return vdupq_n_s32(x); }
 D3DVERTEX_INLINE F splat(float x) { return {vdupq_n_f32(x)}; }
 D3DVERTEX_INLINE F floats(I x) { return {vreinterpretq_f32_s32(x)}; }
@@ -37,12 +38,20 @@ D3DVERTEX_INLINE I shift_left(I a, int n) { return vshlq_s32(a, splat(n)); }
 D3DVERTEX_INLINE I shift_right(I a, int n) { return vreinterpretq_s32_u32(vshlq_u32(unsign(a), splat(-n))); }
 D3DVERTEX_INLINE Mask above(I a, I b) { return vcgtq_s32(a, b); }
 D3DVERTEX_INLINE I select(Mask m, I yes, I no) { return vbslq_s32(m, yes, no); }
-D3DVERTEX_INLINE bool is_zero(I a) { return vmaxvq_u32(unsign(a)) == 0; }
+D3DVERTEX_INLINE bool any(Mask m) { return vmaxvq_u32(m) != 0; }
+D3DVERTEX_INLINE I most(I a, I b) { return vmaxq_s32(a, b); }
+D3DVERTEX_INLINE I most_unsigned(I a, I b) { return vreinterpretq_s32_u32(vmaxq_u32(unsign(a), unsign(b))); }
+D3DVERTEX_INLINE I shift_left_each(I a, I n) { return vshlq_s32(a, n); }
+D3DVERTEX_INLINE I shift_right_each(I a, I n) { return vshlq_s32(a, vnegq_s32(n)); }
 
 D3DVERTEX_INLINE F add(F a, F b) { return {vaddq_f32(a.v, b.v)}; }
 D3DVERTEX_INLINE F sub(F a, F b) { return {vsubq_f32(a.v, b.v)}; }
 D3DVERTEX_INLINE F mul(F a, F b) { return {vmulq_f32(a.v, b.v)}; }
 D3DVERTEX_INLINE F div(F a, F b) { return {vdivq_f32(a.v, b.v)}; }
+D3DVERTEX_INLINE F root(F a) { return {vsqrtq_f32(a.v)}; }
+D3DVERTEX_INLINE F multiply_add(F a, F b, F c) { return {vfmaq_f32(c.v, a.v, b.v)}; }
+D3DVERTEX_INLINE F unfused(F a) { D3DVERTEX_OPAQUE("+w", a.v); return a; }
+D3DVERTEX_INLINE Mask is_nan(F a) { return vmvnq_u32(vceqq_f32(a.v, a.v)); }
 D3DVERTEX_INLINE F at_least(F a, F limit) { return {vbslq_f32(vcgtq_f32(a.v, limit.v), a.v, limit.v)}; }
 D3DVERTEX_INLINE F at_most(F a, F limit) { return {vbslq_f32(vcltq_f32(a.v, limit.v), a.v, limit.v)}; }
 D3DVERTEX_INLINE F to_float(I a) { return {vcvtq_f32_s32(a)}; }
@@ -53,55 +62,42 @@ D3DVERTEX_INLINE I zip_low32(I a, I b) { return vzip1q_s32(a, b); }
 D3DVERTEX_INLINE I zip_high32(I a, I b) { return vzip2q_s32(a, b); }
 D3DVERTEX_INLINE I zip_low64(I a, I b) { return vcombine_s32(vget_low_s32(a), vget_low_s32(b)); }
 D3DVERTEX_INLINE I zip_high64(I a, I b) { return vcombine_s32(vget_high_s32(a), vget_high_s32(b)); }
-D3DVERTEX_INLINE I rows_in_order(I a) { return a; }
-D3DVERTEX_INLINE I rows_as_planes(I a) { return a; }
+
+D3DVERTEX_INLINE I twice(int32x2_t a) { return vcombine_s32(a, a); }
+D3DVERTEX_INLINE I widen_shorts(I a) { return vreinterpretq_s32_u32(vmovl_u16(vreinterpret_u16_s32(vget_low_s32(a)))); }
+D3DVERTEX_INLINE I narrow_doubles(I a) { return twice(vreinterpret_s32_f32(vcvt_f32_f64(vreinterpretq_f64_s32(a)))); }
+D3DVERTEX_INLINE I convert_from_halves(I a) { return ints({vcvt_f32_f16(vreinterpret_f16_s32(vget_low_s32(a)))}); }
+D3DVERTEX_INLINE I convert_to_halves(I a) { return twice(vreinterpret_s32_f16(vcvt_f16_f32(floats(a).v))); }
+I narrow_shorts(I a);
 // clang-format on
 
-D3DVERTEX_INLINE I pick_bytes(I a, const std::array<std::uint32_t, 4>& order) {
-    return vreinterpretq_s32_u8(
-        vqtbl1q_u8(vreinterpretq_u8_s32(a), vreinterpretq_u8_s32(load(order.data()))));
-}
-D3DVERTEX_INLINE I swap_xz(I a) { return pick_bytes(a, {0x0B0A0908, 0x07060504, 0x03020100, 0x0F0E0D0C}); }
-D3DVERTEX_INLINE I swap_red_blue(I a) {
-    return pick_bytes(a, {0x03000102, 0x07040506, 0x0B08090A, 0x0F0C0D0E});
-}
+struct Picker {
+    uint8x16_t index;
+    D3DVERTEX_INLINE Picker(I indices, std::uint64_t) : index(vreinterpretq_u8_s32(indices)) {}
+    D3DVERTEX_INLINE I only(I x) const {
+        return vreinterpretq_s32_u8(vqtbl1q_u8(vreinterpretq_u8_s32(x), index));
+    }
+    D3DVERTEX_INLINE I into(I old, I x) const { return either(old, only(x)); }
+};
 
-template <bool is_signed>
-D3DVERTEX_INLINE I load_bytes(const std::byte* at) {
-    const uint8x8_t bytes = vcreate_u8(peek<std::uint32_t>(at));
-    if constexpr (is_signed)
-        return vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_u8(bytes))));
+template <unsigned access>
+D3DVERTEX_INLINE I load_cells(const std::byte* at, std::ptrdiff_t, std::uint64_t) {
+    if constexpr (access == 4)
+        return load(at);
     else
-        return vreinterpretq_s32_u32(vmovl_u16(vget_low_u16(vmovl_u8(bytes))));
+        return vreinterpretq_s32_u64(vdupq_n_u64(load_short<access>(at)));
 }
 
-template <bool is_signed>
-D3DVERTEX_INLINE I load_shorts(const std::byte* at) {
-    const uint8x8_t bytes = vld1_u8(reinterpret_cast<const std::uint8_t*>(at));
-    if constexpr (is_signed)
-        return vmovl_s16(vreinterpret_s16_u8(bytes));
-    else
-        return vreinterpretq_s32_u32(vmovl_u16(vreinterpret_u16_u8(bytes)));
+template <unsigned access>
+D3DVERTEX_INLINE void store_cells(std::byte* at, std::ptrdiff_t, std::uint64_t, I x) {
+    if constexpr (access == 4) {
+        store(at, x);
+    } else {
+        const std::uint64_t bits = vgetq_lane_u64(vreinterpretq_u64_s32(x), 0);
+        std::memcpy(at, &bits, std::size_t{1} << access);
+    }
 }
 
-D3DVERTEX_INLINE F load_doubles(const std::byte* at) {
-    return {vcvt_high_f32_f64(vcvt_f32_f64(vreinterpretq_f64_s32(load(at))),
-                              vreinterpretq_f64_s32(load(at + 16)))};
-}
-
-D3DVERTEX_INLINE void store_shorts(void* at, I a) {
-    vst1_u8(static_cast<std::uint8_t*>(at), vreinterpret_u8_s16(vmovn_s32(a)));
-}
-
-template <bool is_signed>
-D3DVERTEX_INLINE I pack_bytes(I a, I b, I c, I d) {
-    const int16x8_t ab = vuzp1q_s16(vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b));
-    const int16x8_t cd = vuzp1q_s16(vreinterpretq_s16_s32(c), vreinterpretq_s16_s32(d));
-    return vreinterpretq_s32_s8(vuzp1q_s8(vreinterpretq_s8_s16(ab), vreinterpretq_s8_s16(cd)));
-}
-
-#include "kernels.inl"
-
-inline constexpr Backend backend{"neon", &kernels, {}};
+#include "../kernels/kernels.inl"
 
 }  // namespace d3dvertex::detail::neon

@@ -3,11 +3,10 @@
 
 #include <atomic>
 #include <exception>
-#include <memory>
 #include <thread>
 #include <vector>
 
-#include "dispatch.hpp"
+#include "../arch/dispatch.hpp"
 
 #if defined(__linux__)
 #include <sched.h>
@@ -55,12 +54,14 @@ inline std::size_t thread_override() {
     return count;
 }
 
+inline std::size_t most_threads() {
+    return thread_override() != 0 ? thread_override()
+                                  : greater<std::size_t>(lesser(allowed_cores(), max_threads), 1);
+}
+
 inline std::size_t threads_for(std::uint64_t traffic) {
     if (traffic < 2 * bytes_per_thread) return 1;
-    const std::size_t limit =
-        thread_override() != 0 ? thread_override() : lesser(allowed_cores(), max_threads);
-    return static_cast<std::size_t>(
-        greater<std::uint64_t>(lesser<std::uint64_t>(traffic / bytes_per_thread, limit), 1));
+    return static_cast<std::size_t>(lesser<std::uint64_t>(traffic / bytes_per_thread, most_threads()));
 }
 
 /// Calls `work(first, last, thread)`, which must not throw, on ranges that cover 0..count. Each thread works
@@ -68,41 +69,36 @@ inline std::size_t threads_for(std::uint64_t traffic) {
 template <class Work>
 void share(std::size_t count, std::size_t threads, const Work& work) {
     if (threads <= 1) return work(std::size_t{0}, count, std::size_t{0});
-    struct alignas(64) Part {
+    struct Part {
         std::atomic<std::size_t> done{0};
-        std::atomic<bool> begun{false};
+        char own_line[64]{};
     };
     constexpr std::size_t ranges = 32;  // in a part
-    const std::size_t range = (count / (threads * ranges) / batch + 1) * batch;
-    const auto parts = std::make_shared<std::vector<Part>>(threads);
+    const std::size_t range = (count / (threads * ranges) / 64 + 1) * 64;
+    std::vector<Part> parts(threads);
     const auto work_as = [&](std::size_t thread) {
         for (std::size_t turn = 0; turn < threads; ++turn) {
             const std::size_t part = (thread + turn) % threads;
-            for (std::size_t n = 0; (n = (*parts)[part].done++) < ranges;) {
+            for (std::size_t n = 0; (n = parts[part].done++) < ranges;) {
                 const std::size_t first = (part * ranges + n) * range;
                 if (first < count) work(first, lesser(first + range, count), thread);
             }
         }
     };
-
-    // On a busy machine a helper may not run for milliseconds. One that has not begun is not waited for: it
-    // finds itself marked as begun, and ends without touching anything else.
     std::vector<std::thread> helpers;
+    const auto start_helpers = [&] {
+        for (std::size_t thread = 1; thread < threads; ++thread) helpers.emplace_back(work_as, thread);
+    };
+#ifdef D3DVERTEX_EXCEPTIONS
     try {
-        for (std::size_t thread = 1; thread < threads; ++thread) {
-            helpers.emplace_back([parts, thread, &work_as] {
-                if (!(*parts)[thread].begun.exchange(true)) work_as(thread);
-            });
-        }
+        start_helpers();
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): those that did start do the work
     }
+#else
+    start_helpers();
+#endif
     work_as(0);
-    for (std::size_t i = 0; i < helpers.size(); ++i) {
-        if ((*parts)[i + 1].begun.exchange(true))
-            helpers[i].join();
-        else
-            helpers[i].detach();
-    }
+    for (std::thread& helper : helpers) helper.join();
 }
 
 }  // namespace d3dvertex::detail

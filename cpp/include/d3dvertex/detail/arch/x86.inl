@@ -1,9 +1,8 @@
 // The operations that SSE2, AVX2 and AVX-512 spell alike but for their width. The includer defines
-// D3DVERTEX_MM(name) and D3DVERTEX_SI(name), which complete an intrinsic's name.
+// D3DVERTEX_MM(name) and D3DVERTEX_SI(name), which complete an intrinsic's name, and D3DVERTEX_WIDE.
 
 // clang-format off
 inline constexpr bool can_stream = true;
-inline constexpr bool saturates = true;
 
 D3DVERTEX_INLINE I load(const void* at) { return D3DVERTEX_SI(loadu_)(static_cast<const I*>(at)); }
 D3DVERTEX_INLINE void store(void* at, I x) { D3DVERTEX_SI(storeu_)(static_cast<I*>(at), x); }
@@ -31,15 +30,19 @@ D3DVERTEX_INLINE I shift_right(I a, int n) { return D3DVERTEX_MM(srli_epi32)(a, 
 D3DVERTEX_INLINE F to_float(I a) { return D3DVERTEX_MM(cvtepi32_ps)(a); }
 D3DVERTEX_INLINE I round_even(F a) { return D3DVERTEX_MM(cvtps_epi32)(a); }
 D3DVERTEX_INLINE I round_down_to_zero(F a) { return D3DVERTEX_MM(cvttps_epi32)(a); }
-D3DVERTEX_INLINE I swap_xz(I a) { return ints(D3DVERTEX_MM(shuffle_ps)(floats(a), floats(a), 0xC6)); }
-
-template <bool is_signed>
-D3DVERTEX_INLINE I pack_bytes(I a, I b, I c, I d) {
-    const I ab = D3DVERTEX_MM(packs_epi32)(a, b);
-    const I cd = D3DVERTEX_MM(packs_epi32)(c, d);
-    return rows_in_order(is_signed ? D3DVERTEX_MM(packs_epi16)(ab, cd) : D3DVERTEX_MM(packus_epi16)(ab, cd));
-}
+D3DVERTEX_INLINE F root(F a) { return D3DVERTEX_MM(sqrt_ps)(a); }
+D3DVERTEX_INLINE F unfused(F a) { D3DVERTEX_OPAQUE("+x", a); return a; }
+#if D3DVERTEX_WIDE
+inline constexpr bool has_halves = true;
+D3DVERTEX_INLINE F multiply_add(F a, F b, F c) { return D3DVERTEX_MM(fmadd_ps)(a, b, c); }
+D3DVERTEX_INLINE I most(I a, I b) { return D3DVERTEX_MM(max_epi32)(a, b); }
+D3DVERTEX_INLINE I most_unsigned(I a, I b) { return D3DVERTEX_MM(max_epu32)(a, b); }
+D3DVERTEX_INLINE I shift_left_each(I a, I n) { return D3DVERTEX_MM(sllv_epi32)(a, n); }
+D3DVERTEX_INLINE I shift_right_each(I a, I n) { return D3DVERTEX_MM(srav_epi32)(a, n); }
+I narrow_shorts(I a);
+#endif
 // clang-format on
 
 #undef D3DVERTEX_MM
 #undef D3DVERTEX_SI
+#undef D3DVERTEX_WIDE

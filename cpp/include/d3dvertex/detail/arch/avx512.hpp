@@ -1,0 +1,82 @@
+// Sixteen lanes in AVX-512 with VBMI (Ice Lake, Zen 4 and later), as one cell. scalar.hpp says what each
+// operation means.
+#pragma once
+
+#if defined(__GNUC__) && !defined(__clang__)  // GCC 12 warns about its own _mm512_undefined
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
+#include "avx2.hpp"
+
+D3DVERTEX_TARGET_BEGIN("avx2,fma,f16c,avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi")
+namespace d3dvertex::detail::avx512 {
+
+inline constexpr std::string_view name = "avx512";
+inline constexpr std::size_t lanes = 16, cell = 64, depth = 8;
+constexpr bool can_access(unsigned) { return true; }
+using F = __m512;
+using I = __m512i;
+using Mask = __mmask16;
+using ShiftCount = std::uint8_t;  // converts silently to either type that compilers declare
+
+D3DVERTEX_INLINE F floats(I x) { return _mm512_castsi512_ps(x); }
+
+#define D3DVERTEX_MM(name) _mm512_##name
+#define D3DVERTEX_SI(name) _mm512_##name##si512
+#define D3DVERTEX_WIDE 1
+#include "x86.inl"
+
+// clang-format off
+D3DVERTEX_INLINE I table(const void* at) { return load(at); }
+D3DVERTEX_INLINE Mask above(I a, I b) { return _mm512_cmpgt_epi32_mask(a, b); }
+D3DVERTEX_INLINE Mask is_nan(F a) { return _mm512_cmp_ps_mask(a, a, _CMP_UNORD_Q); }
+D3DVERTEX_INLINE I select(Mask m, I yes, I no) { return _mm512_mask_blend_epi32(m, no, yes); }
+D3DVERTEX_INLINE bool any(Mask m) { return m != 0; }
+D3DVERTEX_INLINE I widen_shorts(I a) { return _mm512_cvtepu16_epi32(_mm512_castsi512_si256(a)); }
+D3DVERTEX_INLINE I narrow_doubles(I a) { return ints(_mm512_castps256_ps512(_mm512_cvtpd_ps(_mm512_castsi512_pd(a)))); }
+D3DVERTEX_INLINE I convert_from_halves(I a) { return ints(_mm512_cvtph_ps(_mm512_castsi512_si256(a))); }
+D3DVERTEX_INLINE I convert_to_halves(I a) { return _mm512_castsi256_si512(_mm512_maskz_cvtps_ph(0xFFFF, floats(a), 0)); }
+// clang-format on
+
+struct Picker {
+    I index;
+    __mmask64 mask;
+    D3DVERTEX_INLINE Picker(I indices, std::uint64_t picked) : index(indices), mask(picked) {}
+    D3DVERTEX_INLINE I only(I x) const { return _mm512_maskz_permutexvar_epi8(mask, index, x); }
+    D3DVERTEX_INLINE I into(I old, I x) const { return _mm512_mask_permutexvar_epi8(old, mask, index, x); }
+};
+
+template <unsigned access>
+D3DVERTEX_INLINE I load_cells(const std::byte* at, std::ptrdiff_t, [[maybe_unused]] std::uint64_t mask) {
+    if constexpr (access == masked_access)
+        return _mm512_maskz_loadu_epi8(mask, at);
+    else if constexpr (access == 6)
+        return load(at);
+    else if constexpr (access == 5)
+        return _mm512_castsi256_si512(avx2::load(at));
+    else
+        return _mm512_castsi128_si512(sse2::load_cells<access>(at));
+}
+
+template <unsigned access>
+D3DVERTEX_INLINE void store_cells(std::byte* at, std::ptrdiff_t, [[maybe_unused]] std::uint64_t mask, I x) {
+    if constexpr (access == masked_access)
+        _mm512_mask_storeu_epi8(at, mask, x);
+    else if constexpr (access == 6)
+        store(at, x);
+    else if constexpr (access == 5)
+        avx2::store(at, _mm512_castsi512_si256(x));
+    else
+        sse2::store_cells<access>(at, 0, 0, _mm512_castsi512_si128(x));
+}
+
+#include "../kernels/kernels.inl"
+
+}  // namespace d3dvertex::detail::avx512
+D3DVERTEX_TARGET_END
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif

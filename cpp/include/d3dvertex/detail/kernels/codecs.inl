@@ -1,0 +1,309 @@
+// The arithmetic of every format, on one vector. Each step has up to three constants for each lane, which
+// plan/numbers.hpp works out from the format's row.
+//
+// The consumer's compiler may fuse a multiply with an add, so no step depends on whether it does.
+// Constructors are written out, since implicit ones are not compiled for the target region.
+
+/// An operation's tables.
+struct Tables {
+    const std::byte* at;
+    D3DVERTEX_INLINE I operator[](std::size_t n) const { return table(at + n * cell); }
+    /// The number of each lane's check; 0 where there is none.
+    D3DVERTEX_INLINE I faults() const { return (*this)[3]; }
+};
+
+/// NaN becomes `low`.
+D3DVERTEX_INLINE F clamp(F x, F low, F high) { return at_most(at_least(x, low), high); }
+D3DVERTEX_INLINE I magnitude(I x) { return both(x, splat(0x7FFFFFFF)); }
+D3DVERTEX_INLINE I sign_of(I x) { return both(x, splat(INT32_MIN)); }
+D3DVERTEX_INLINE F power_of_two(int exponent) { return floats(splat((127 + exponent) << 23)); }
+D3DVERTEX_INLINE Mask above_unsigned(I a, I b) {
+    return above(add(a, splat(INT32_MIN)), add(b, splat(INT32_MIN)));
+}
+
+/// A step that is one of the instruction set's operations, with the first table as its second operand.
+#define D3DVERTEX_STEP(Name, result)                                  \
+    struct Name {                                                     \
+        I a;                                                          \
+        D3DVERTEX_INLINE explicit Name(Tables t) : a(t[0]) {}         \
+        D3DVERTEX_INLINE I operator()(I x) const { return (result); } \
+    }
+D3DVERTEX_STEP(ShiftLeft, shift_left_each(x, a));
+D3DVERTEX_STEP(Masked, both(x, a));
+D3DVERTEX_STEP(ShiftRight, shift_right_each(x, a));
+D3DVERTEX_STEP(Multiply, ints(mul(floats(x), floats(a))));
+D3DVERTEX_STEP(Add, ints(add(floats(x), floats(a))));
+D3DVERTEX_STEP(Divide, ints(div(floats(x), floats(a))));
+D3DVERTEX_STEP(ReplaceNan, select(is_nan(floats(x)), a, x));
+/// The 9-bit mantissa at bit a, under the exponent at bit 27.
+D3DVERTEX_STEP(FromMantissa, ints(mul(to_float(both(shift_right_each(x, a), splat(511))),
+                                      floats(shift_left(add(shift_right(x, 27), splat(127 - 24)), 23)))));
+#undef D3DVERTEX_STEP
+
+struct Clamp {
+    F low, high;
+    D3DVERTEX_INLINE explicit Clamp(Tables t) : low(floats(t[0])), high(floats(t[1])) {}
+    D3DVERTEX_INLINE I operator()(I x) const { return ints(clamp(floats(x), low, high)); }
+};
+
+/// Adding `offset` makes the order of unsigned integers that of signed ones.
+struct ClampInteger {
+    I low, high, offset;
+    D3DVERTEX_INLINE explicit ClampInteger(Tables t) : low(t[0]), high(t[1]), offset(t[2]) {}
+    D3DVERTEX_INLINE I operator()(I x) const {
+        x = most(add(x, offset), low);
+        return sub(select(above(x, high), high, x), offset);
+    }
+};
+
+/// Signed integers to floats. The factor comes in two parts, which together can stand for a division.
+struct Dequantise {
+    F coarse, fine, least;
+    D3DVERTEX_INLINE explicit Dequantise(Tables t)
+        : coarse(floats(t[0])), fine(floats(t[1])), least(floats(t[2])) {}
+    D3DVERTEX_INLINE I operator()(I code) const {
+        const F x = to_float(code);
+        return ints(at_least(multiply_add(x, coarse, mul(x, fine)), least));
+    }
+};
+
+struct FromUnsigned {
+    D3DVERTEX_INLINE I operator()(I x) const {
+        return ints(
+            multiply_add(to_float(shift_right(x, 16)), splat(65536.0F), to_float(both(x, splat(0xFFFF)))));
+    }
+};
+
+/// Floats to codes. Scaling before clamping gives the same product, and keeps it from being fused with the
+/// half that `round_up` adds.
+template <Code rounding>
+struct Quantise {
+    F scale, low, high;
+    D3DVERTEX_INLINE explicit Quantise(Tables t)
+        : scale(floats(t[0])), low(floats(t[1])), high(floats(t[2])) {}
+    D3DVERTEX_INLINE I operator()(I x) const {
+        const F p = clamp(mul(floats(x), scale), low, high);
+        if constexpr (rounding == Code::round_even)
+            return round_even(p);
+        else if constexpr (rounding == Code::round_up)
+            return round_down_to_zero(add(p, splat(0.5F)));
+        else
+            return round_down_to_zero(p);
+    }
+};
+
+/// Floats other than NaN to 32-bit integers, whose upper limits are not floats.
+template <bool is_signed>
+struct Saturate {
+    D3DVERTEX_INLINE I operator()(I bits) const {
+        const I limit = ints(power_of_two(is_signed ? 31 : 32));
+        F x = at_least(floats(bits), splat(is_signed ? -2147483648.0F : 0.0F));
+        const Mask fits = above(limit, ints(x));
+        x = at_most(x, floats(sub(limit, splat(1))));
+        if constexpr (is_signed) {
+            return select(fits, round_even(x), splat(0x7FFFFFFF));
+        } else {
+            const F half_range = power_of_two(31);
+            const Mask lower_half = above(ints(half_range), ints(x));
+            const I code = round_even(floats(select(lower_half, ints(x), ints(sub(x, half_range)))));
+            return select(fits, select(lower_half, code, either(code, splat(INT32_MIN))), splat(-1));
+        }
+    }
+};
+
+/// An unsigned float whose 5-bit exponent starts at bit 23. `payload` is the fraction that a NaN gets.
+D3DVERTEX_INLINE I widen_float(I code, I payload) {
+    const I tiny = ints(mul(to_float(code), power_of_two(-37)));
+    const I finite = select(above(splat(1 << 23), code), tiny, add(code, splat(112 << 23)));
+    return select(above(splat(31 << 23), code), finite, either(payload, splat(0x7F800000)));
+}
+
+/// DirectXMath moves the fraction of a 10-bit NaN as if it had 11 bits, so one bit further to the right.
+struct FromSmallFloat {
+    I further;
+    D3DVERTEX_INLINE explicit FromSmallFloat(Tables t) : further(t[0]) {}
+    D3DVERTEX_INLINE I operator()(I x) const {
+        return widen_float(x, shift_right_each(both(x, splat(0x7FFFFF)), further));
+    }
+};
+
+/// From halves that lie side by side at the start of each cell.
+struct FromHalf {
+    D3DVERTEX_INLINE I operator()(I halves) const {
+        if constexpr (has_halves) {
+            const I x = convert_from_halves(halves);
+            const Mask nan = is_nan(floats(x));
+            if (!any(nan)) return x;
+            // The hardware quietens a signalling NaN.
+            return select(nan, both(x, either(shift_left(widen_shorts(halves), 13), splat(~0x400000))), x);
+        } else {
+            const I code = widen_shorts(halves);
+            const I size = shift_left(both(code, splat(0x7FFF)), 13);
+            return either(widen_float(size, size), sign_of(shift_left(code, 16)));
+        }
+    }
+};
+
+/// To a float with a 5-bit exponent and a fraction of `dropped` fewer bits.
+struct Narrowing {
+    I dropped, rounding;
+    F tiny_scale;
+    D3DVERTEX_INLINE explicit Narrowing(I bits)
+        : dropped(bits),
+          rounding(sub(shift_left_each(splat(1), sub(bits, splat(1))), splat(1 + (112 << 23)))),
+          tiny_scale(floats(shift_left(sub(splat(127 + 37), bits), 23))) {}
+    /// The nearest code, up to `largest`. `tiny` stands in for a `size` below 2^-14.
+    D3DVERTEX_INLINE I nearest(I size, F tiny, I largest) const {
+        const I to_even = both(shift_right_each(size, dropped), splat(1));
+        const I code = shift_right_each(add(add(size, to_even), rounding), dropped);
+        return select(above(ints(power_of_two(-14)), size), round_even(mul(tiny, tiny_scale)),
+                      select(above(code, largest), largest, code));
+    }
+};
+
+struct ToSmallFloat {
+    Narrowing narrowing;
+    I infinity, nan;
+    D3DVERTEX_INLINE explicit ToSmallFloat(Tables t) : narrowing(t[0]), infinity(t[1]), nan(t[2]) {}
+    D3DVERTEX_INLINE I operator()(I x) const {
+        const F size = at_least(floats(x), splat(0.0F));
+        // DirectXMath drops the bits below 2^-37, and all below 2^-20.
+        const F cut = to_float(round_down_to_zero(mul(at_most(size, power_of_two(-14)), power_of_two(37))));
+        const I tiny = select(above(ints(power_of_two(-20)), x), splat(0), ints(mul(cut, power_of_two(-37))));
+        const I code = narrowing.nearest(ints(size), floats(tiny), sub(infinity, splat(1)));
+        return select(is_nan(floats(x)), nan, select(above(x, splat(0x7F7FFFFF)), infinity, code));
+    }
+};
+
+/// To halves that lie side by side at the start of each cell.
+struct ToHalf {
+    D3DVERTEX_INLINE I operator()(I x) const {
+        if constexpr (has_halves) {
+            return convert_to_halves(x);
+        } else {
+            const I size = magnitude(x);
+            const I code =
+                Narrowing(splat(13)).nearest(size, at_most(floats(size), power_of_two(-14)), splat(0x7C00));
+            const I nan = either(both(shift_right(size, 13), splat(0x3FF)), splat(0x7E00));
+            return narrow_shorts(either(select(is_nan(floats(x)), nan, code), shift_right(sign_of(x), 16)));
+        }
+    }
+};
+
+/// From doubles, to floats at the start of each cell.
+struct Narrow {
+    D3DVERTEX_INLINE I operator()(I x) const { return narrow_doubles(x); }
+};
+
+// The lanes have no other 64-bit operations. The loops below have a fixed length, so compilers vectorise
+// them.
+
+/// The 64-bit values of a vector, and the lane that each one's result and constants have.
+inline constexpr std::size_t wide_lanes = lanes / 2;
+constexpr std::size_t lane_of_wide(std::size_t i) { return i / (cell / 8) * (cell / 4) + i % (cell / 8); }
+
+/// 64-bit integers to doubles, which keep enough of the low bits to round to the same float32.
+struct FromInt64 {
+    std::uint32_t sign[lanes];  ///< the top bit, for a signed integer
+    D3DVERTEX_INLINE explicit FromInt64(Tables t) { store(sign, t[0]); }
+    D3DVERTEX_INLINE I operator()(I x) const {
+        std::uint64_t values[wide_lanes];
+        store(values, x);
+        for (std::size_t i = 0; i < wide_lanes; ++i) {
+            const std::uint64_t offset = std::uint64_t{sign[lane_of_wide(i)]} << 32;
+            std::uint64_t value = values[i];
+            if ((value + (offset >> 11)) >> 53 != 0) value = (value | ((value & 0x7FF) + 0x7FF)) & ~0x7FFULL;
+            const std::uint64_t high = 0x4530000000000000 | (value ^ offset) >> 32;  // above 2^84
+            const std::uint64_t zero = 0x4530000000100000 | offset >> 32;
+            const std::uint64_t low = 0x4330000000000000 | (value & 0xFFFFFFFF);  // above 2^52
+            poke(&values[i], peek<double>(&high) - peek<double>(&zero) + peek<double>(&low));
+        }
+        return load(values);
+    }
+};
+
+// Checks of 32-bit lanes look at a whole batch at once: `see` takes each vector, then `failed` judges.
+
+/// Floats from b, which is negative, to a. Their bits sort as their sizes do, with NaN last.
+struct CheckRange {
+    I positive, negative;
+    D3DVERTEX_INLINE CheckRange() : positive(splat(0)), negative(splat(0)) {}
+    D3DVERTEX_INLINE void see(I x, Tables) {
+        positive = most(positive, x);
+        negative = most_unsigned(negative, x);
+    }
+    D3DVERTEX_INLINE I failed(Tables t) const {
+        const I faults = t.faults();
+        return select(above(positive, t[0]), faults,
+                      select(above_unsigned(negative, t[1]), faults, splat(0)));
+    }
+};
+
+/// The bits in a must lie from b to b + c, modulo 2^32.
+struct CheckBits {
+    I furthest;
+    D3DVERTEX_INLINE CheckBits() : furthest(splat(0)) {}
+    D3DVERTEX_INLINE void see(I x, Tables t) { furthest = most_unsigned(furthest, sub(both(x, t[0]), t[1])); }
+    D3DVERTEX_INLINE I failed(Tables t) const {
+        return select(above_unsigned(furthest, t[2]), t.faults(), splat(0));
+    }
+};
+
+/// Floats within a of a whole number.
+struct CheckWhole {
+    I furthest;
+    D3DVERTEX_INLINE CheckWhole() : furthest(splat(0)) {}
+    D3DVERTEX_INLINE void see(I x, Tables) {
+        const F size = at_most(floats(magnitude(x)), power_of_two(23));
+        furthest = most(furthest, magnitude(ints(sub(size, to_float(round_even(size))))));
+    }
+    D3DVERTEX_INLINE I failed(Tables t) const { return select(above(furthest, t[0]), t.faults(), splat(0)); }
+};
+
+/// Narrows doubles, of which the finite ones must stay so.
+struct NarrowChecked {
+    I bad;
+    D3DVERTEX_INLINE NarrowChecked() : bad(splat(0)) {}
+    D3DVERTEX_INLINE I operator()(I x) {
+        const I result = narrow_doubles(x);
+        const Mask not_finite = above(magnitude(result), splat(0x7F7FFFFF));
+        if (!any(not_finite)) return result;
+        std::uint64_t values[wide_lanes];
+        std::uint32_t finite[lanes] = {};
+        store(values, x);
+        for (std::size_t i = 0; i < wide_lanes; ++i)
+            finite[lane_of_wide(i)] = (~values[i] >> 52 & 0x7FF) != 0;
+        bad = either(bad, select(not_finite, load(finite), splat(0)));
+        return result;
+    }
+};
+
+/// Doubles to the nearest integer from a to b, with NaN as 0. One that moves by more than c is bad.
+struct DoubleToInteger {
+    I bad;
+    double low[wide_lanes], high[wide_lanes], slack[wide_lanes];
+    D3DVERTEX_INLINE explicit DoubleToInteger(Tables t) : bad(splat(0)) {
+        for (std::size_t i = 0; i < wide_lanes; ++i) {
+            const std::byte* const at = t.at + i % (cell / 8) * 4;
+            low[i] = peek<std::int32_t>(at);
+            high[i] = peek<std::uint32_t>(at + cell);
+            slack[i] = peek<float>(at + 2 * cell);
+        }
+    }
+    D3DVERTEX_INLINE I operator()(I x) {
+        double values[wide_lanes];
+        std::uint32_t results[lanes] = {};
+        std::uint32_t moved[lanes] = {};
+        store(values, x);
+        for (std::size_t i = 0; i < wide_lanes; ++i) {
+            double y = values[i] == values[i] ? values[i] : 0.0;
+            y = y > low[i] ? y : low[i];
+            y = (y < high[i] ? y : high[i]) +
+                0x1.8p52;  // rounds to even, and leaves the integer in the low bits
+            results[lane_of_wide(i)] = static_cast<std::uint32_t>(peek<std::uint64_t>(&y));
+            moved[lane_of_wide(i)] = !(std::fabs(y - 0x1.8p52 - values[i]) <= slack[i]);
+        }
+        bad = either(bad, load(moved));
+        return load(results);
+    }
+};
