@@ -253,3 +253,9 @@ def test_files_as_windows_saves_them(tmp_path):
     migoto.save(mesh, fmt)
     assert len(contents(tmp_path)) == 3
     assert bytes(migoto.load(fmt).vertices) == (SAMPLES / "eight-bones.vb").read_bytes()
+
+
+def test_no_spelling_of_a_format_line_outlives_the_indices(tmp_path):
+    layout = Layout.from_fmt("FORMAT: UNKNOWN\n" + blocks([POSITION]))
+    migoto.save(dv.Mesh(dv.VertexArray(layout, 3)), tmp_path / "body.fmt")
+    assert migoto.load(tmp_path / "body.fmt").indices is None

@@ -50,7 +50,7 @@ def save(mesh: Mesh, path: str | os.PathLike[str], *, index_format: Format | str
     else:
         text = describe([layout.replace(slot=0)], with_strides(layout._fmt_text, layout.stride), **lines)
         contents["vb"] = rows
-    contents["fmt"] = (text if "ib" in contents else re.sub(r"(?m)^format: .*\n", "", text)).encode()
+    contents["fmt"] = (text if "ib" in contents else re.sub(r"(?im)^format: .*\n", "", text)).encode()
 
     new = {path if part == "fmt" else path.with_suffix(f".{part}"): data for part, data in contents.items()}
     old = [file for part, files in set_of(path).parts.items() if part not in instanced for file in files]
