@@ -252,14 +252,14 @@ void set_item(H self, H key, H value) {
     if (is_index(key)) return fill(array->part(position_of(*array, key), 1), vertex_for(info, value));
     if (PyUnicode_Check(key.ptr())) return assign_field(array, field_of(info, key), value);
     refuse_tuple(key);
-    const bool is_slice = PySlice_Check(key.ptr());
-    if (VertexType::is(value)) {
-        const View& vertex = vertex_for(info, value);
-        return is_slice ? fill(slice_of(*array, key), vertex) : scatter(vertex, key, *array);
-    }
-    const Hold source(ArrayType::is(value) ? borrow(value) : make_array(from_vertices(info, value)));
-    if (is_slice) return copy_vertices(source->span(), slice_of(*array, key).writable(), false);
-    scatter(*source, key, *array);
+    Hold held;
+    if (!VertexType::is(value))
+        held = Hold(ArrayType::is(value) ? borrow(value) : make_array(from_vertices(info, value)));
+    const View source = held.array() ? *held : vertex_for(info, value);
+    if (!PySlice_Check(key.ptr())) return scatter(source, key, *array);
+    const View target = slice_of(*array, key);
+    if (source.count == 1 && source.layout().same_bytes(info.layout)) return fill(target, source);
+    copy_vertices(source.span(), target.writable(), false);
 }
 
 Py_ssize_t length(H self) { return static_cast<Py_ssize_t>(Hold(self)->count); }

@@ -89,7 +89,7 @@ struct ArrayValue {
     }
     /// Closing an mmap gives up the GIL.
     void drop_owners() {
-        if (memory.owners) or_park([this] { memory.owners.release().dec_ref(); });
+        if (memory.owners) or_park([this] { Py_DecRef(memory.owners.release().ptr()); });
     }
     int traverse(visitproc visit, void* arg) const {
         Py_VISIT(memory.owners.ptr());

@@ -1,7 +1,9 @@
 // The calls that run kernels: pack, unpack, and VertexArray's read, write, from_fields, convert and so on.
 #include <pybind11/stl.h>
 
+#include <d3dvertex/backend.hpp>
 #include <d3dvertex/gather.hpp>
+#include <d3dvertex/skin.hpp>
 
 #include "values.hpp"
 
@@ -23,6 +25,17 @@ dv::OutputColumn as_numbers(dv::Column column, unsigned components) {
     column.numbers = true;
     return dv::OutputColumn(column);
 }
+
+/// The vertices that indices or a mask pick.
+struct Picks {
+    Picks(H given, std::size_t count)
+        : array(to_indices(given, count)),
+          indices(array.data(), static_cast<std::size_t>(array.size()),
+                  static_cast<unsigned>(array.itemsize()), array.dtype().kind() == 'i') {}
+
+    py::array array;
+    dv::Indices indices;
+};
 
 /// `out`, checked, or a new array.
 Hold target_array(H out, const LayoutValue& info, std::size_t count) {
@@ -140,6 +153,33 @@ py::object update(H self, const Arguments& args) {
     return py::none();
 }
 
+py::object read_skin(H self, const Arguments& args) {
+    Signature<0>{"read_skin", {}, 0, 0}.match(args);
+    const Hold array(self);
+    const std::vector<std::size_t> shape{array->count, dv::skin_slots(array->layout())};
+    py::array_t<std::uint32_t> bones(shape);
+    py::array_t<float> weights(shape);
+    without_gil(array->count, [&, b = bones.mutable_data(), w = weights.mutable_data()] {
+        dv::read_skin(array->span(), b, w);
+    });
+    return py::make_tuple(bones, weights);
+}
+
+py::object write_skin(H self, const Arguments& args) {
+    static constexpr Signature<4> signature{"write_skin", {"bones", "weights", "keep_sum", "lossy"}, 2, 2};
+    const auto [given_bones, given_weights, keep_sum, lossy] = signature.match(args);
+    const dv::Options options = options_of(Py_None, keep_sum, lossy, false);
+    const Hold array(self);
+    const dv::VertexSpan target = array->writable();
+    const py::tuple matrices = coerce("skin", given_bones, given_weights, target.size());
+    Values bones = to_matrix(matrices[0]);
+    Values weights = to_matrix(matrices[1]);
+    bones.over(target.size(), "bones");
+    weights.over(target.size(), "weights");
+    without_gil(target.size(), [&] { dv::write_skin(target, bones.column, weights.column, options); });
+    return py::none();
+}
+
 py::object gather_method(H self, const Arguments& args) {
     static constexpr Signature<2> signature{"gather", {"indices", "out"}, 1, 2};
     const auto [indices, out] = signature.match(args);
@@ -195,35 +235,36 @@ py::tuple read_one(const View& vertex, const dv::Field& field) {
     return result;
 }
 
-void write_field(const View& view, const dv::Field& field, H values, H, const dv::Options& options) {
+void write_field(const View& view, const dv::Field& field, H values, H where, const dv::Options& options) {
     const dv::VertexSpan target = view.writable();
     Values given = to_values(values, field);
-    const dv::Column& column = given.over(target.size(), field.element->name());
-    without_gil(target.size(), [&] { dv::write(target, field, column, options); });
+    if (where.is_none()) {
+        const dv::Column& column = given.over(target.size(), field.element->name());
+        return without_gil(target.size(), [&] { dv::write(target, field, column, options); });
+    }
+    const Picks picks(where, view.count);
+    const dv::Column& column =
+        given.over(picks.indices.count, field.element->name(), " vertices that `where` picks");
+    without_gil(picks.indices.count, [&] { dv::write(target, field, column, picks.indices, options); });
 }
-
-void scatter(const View&, H, const View&) { fail<py::type_error>("assign to an index, a slice or a name"); }
 
 void copy_vertices(dv::ConstVertexSpan source, dv::VertexSpan target, bool fresh) {
     without_gil(source.size(), [&] { dv::copy(source, target, {{}, {}, fresh}); });
 }
 
 py::object gather(const View& view, H indices, H out) {
-    const py::array array = to_indices(indices, view.count);
-    const auto count = static_cast<std::size_t>(array.size());
-    const Hold result = target_array(out, *view.info, count);
-    const dv::ConstVertexSpan source = view.span();
+    const Picks picks(indices, view.count);
+    const Hold result = target_array(out, *view.info, picks.indices.count);
     const dv::VertexSpan target = result->writable();
-    const auto run = [&](auto type) {
-        const auto* const data = static_cast<const decltype(type)*>(array.data());
-        without_gil(count, [&] { dv::gather(source, data, target, {{}, false, out.is_none()}); });
-    };
-    const bool is_signed = array.dtype().kind() == 'i';
-    if (array.itemsize() == 4)
-        is_signed ? run(std::int32_t{}) : run(std::uint32_t{});
-    else
-        is_signed ? run(std::int64_t{}) : run(std::uint64_t{});
+    const dv::Options options{{}, {}, out.is_none()};
+    without_gil(target.size(), [&] { dv::gather(view.span(), picks.indices, target, options); });
     return result.array();
+}
+
+void scatter(const View& source, H indices, const View& view) {
+    const dv::VertexSpan target = view.writable();
+    const Picks picks(indices, view.count);
+    without_gil(picks.indices.count, [&] { dv::scatter(source.span(), picks.indices, target); });
 }
 
 void bind_bulk(py::module_& module) {
@@ -267,6 +308,15 @@ void bind_bulk(py::module_& module) {
         "Encodes values in place, and touches nothing else. One value serves every vertex, or those that a\n"
         "mask or indices `where` pick. A value that does not fit raises, unless `lossy`. `biased` says\n"
         "whether an unsigned format holds -1..1. `keep_sum=True` scales each row of weights to sum to one.");
+    def_fast<read_skin>(cls, "read_skin",
+                        "read_skin($self)\n--\n\n"
+                        "uint32 bones and float32 weights, (n, k) each, over every blend element and with an "
+                        "implied weight.");
+    def_fast<write_skin>(
+        cls, "write_skin",
+        "write_skin($self, bones, weights, *, keep_sum=None, lossy=False)\n--\n\n"
+        "Stores rows of bones and weights of any length; one row serves every vertex. If more weights are\n"
+        "given than fit, the largest stay and are scaled to sum to one.");
     def_fast<convert>(
         cls, "convert",
         "convert($self, layout, out=None, *, biased=None, keep_sum=None, lossy=False)\n--\n\n"

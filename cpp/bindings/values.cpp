@@ -239,8 +239,8 @@ py::array to_indices(H object, std::size_t count) {
     if (py::isinstance<py::array>(object)) {
         auto array = py::reinterpret_borrow<py::array>(object);
         const py::dtype dtype = array.dtype();
-        if ((dtype.kind() == 'i' || dtype.kind() == 'u') && dtype.itemsize() >= 4 &&
-            order_of(dtype) == dv::ByteOrder::little && (array.flags() & py::array::c_style) != 0)
+        if ((dtype.kind() == 'i' || dtype.kind() == 'u') && order_of(dtype) == dv::ByteOrder::little &&
+            (array.flags() & py::array::c_style) != 0)
             return array;
     }
     return coerce("indices", object, count);
