@@ -104,3 +104,24 @@ def test_semantics_stay_text_in_html():
     assert page.find(".//b") is None
     assert [cell.text for cell in page.findall(".//thead//th")[1:]] == names[:16]
     assert page.find("p").text == f"and 1 more: {names[16]}"
+
+
+def test_values_are_shown_with_their_meaning():
+    elements = [
+        dv.Element("TEXCOORD", "SHORT2", scale=1 / 1024),
+        dv.Element("NORMAL", "R8G8_SNORM", encoding="octahedral"),
+        dv.Element("COLOR", "UBYTE4", scale=1 / 255),
+        dv.Element("COLOR", "D3DCOLOR", 1, scale=2),
+    ]
+    data = struct.pack("<2h2b2x4BI", 512, -256, 0, 127, 255, 51, 0, 255, 0xFF330000)
+    array = dv.VertexArray.from_buffer(dv.Layout(elements), data)
+    assert html_rows(array) == [["0", "(0.5, -0.25)", "(0, 1, 0)", "(1, 0.2, 0, 1)", "(0.4, 0, 0, 2)"]]
+    assert swatches(array) == ["#ff3300", "#660000"]
+    assert "R16G16_SINT scaled  R8G8_SNORM octahedral" in array_text(array)
+    assert repr(array[0]).startswith("Vertex(texcoord=(0.5, -0.25), normal=(0.0, 1.0, 0.0), color=(1.0, 0.2")
+
+
+def test_a_released_array_says_so():
+    with dv.VertexArray(dv.D3DVERTEX, 1) as array:
+        pass
+    assert repr(array) == "<released VertexArray>" == parsed(array).text

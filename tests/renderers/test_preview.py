@@ -101,6 +101,19 @@ def test_a_mesh_is_drawn_as_opengl_draws_each_of_its_runs(topology, primitive, r
     assert expected[..., 1].any() and np.array_equal(preview.render(mesh, **settings), expected)
 
 
+def test_scale_and_bias_are_applied():
+    position = dv.Element("POSITION", "R8G8_UINT", scale=(0.5, 1), bias=-1)
+    layout = dv.Layout([position, dv.Element("COLOR", "R8G8_UINT", scale=0.2)])
+    left_half = np.uint8(rectangle(0, 2, 2, 0, 5, 1))
+    assert words(dv.VertexArray.from_buffer(layout, left_half), QUAD, size=(2, 1)) == [[0xFFFF3300, BLACK]]
+
+
+def test_colours_that_are_not_numbers_are_drawn():
+    layout = dv.Layout([dv.Element("POSITION", "FLOAT2"), dv.Element("COLOR", "FLOAT3")])
+    quad = np.float32(rectangle(-1, 1, 1, -1, np.nan, np.inf, -7))
+    assert words(dv.VertexArray.from_buffer(layout, quad), QUAD, size=(1, 1)) == [[GREEN]]
+
+
 def test_an_unused_input_over_the_position_is_not_a_colour():
     layout = dv.Layout([dv.Element("POSITION", "FLOAT3"), dv.Element("COLOR", "D3DCOLOR", offset=0)])
     assert words(dv.VertexArray.from_buffer(layout, np.float32(WHOLE)), QUAD, size=(1, 1)) == [[WHITE]]

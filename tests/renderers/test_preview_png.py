@@ -48,6 +48,18 @@ def test_a_mesh_is_framed_without_its_restarts(picture):
     assert np.array_equal(picture(strip, eye=FRONT), picture(lit(WIDE), QUAD, eye=FRONT))
 
 
+def test_normals_shade_by_their_meaning(picture):
+    def shaded(format, stored, **meaning):
+        layout = dv.Layout([dv.Element("POSITION", "FLOAT3"), dv.Element("NORMAL", format, **meaning)], 24)
+        data = b"".join(np.float32(corner).tobytes() + stored.ljust(12, b"\0") for corner in WIDE)
+        return picture(dv.VertexArray.from_buffer(layout, data), QUAD, eye=FRONT)[40, 50].tolist()
+
+    expected = pytest.approx(shaded("FLOAT3", np.float32([0.6, 0, 0.8]).tobytes()), abs=1)
+    assert shaded("UBYTE4N", bytes([204, 128, 230])) == expected
+    assert shaded("UBYTE4N", bytes([204, 128, 230]), scale=2, bias=-1) == expected
+    assert shaded("R8G8_UNORM", bytes([182, 128]), encoding="octahedral") == expected
+
+
 def test_y_is_up_in_the_world_and_down_on_the_screen(picture):
     world = picture(lit(WIDE, color=CORNER_COLORS), QUAD, eye=FRONT)
     screen = picture(transformed(rectangle(0, 0, 400, 200, 0.5, 1), color=CORNER_COLORS), QUAD)
