@@ -93,7 +93,7 @@ def test_evidence_covers_the_stride_and_each_element(ring):
 
 def test_what_is_not_vertices_gives_no_guess(rng):
     prose = (support.ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
-    lines = "".join(f"строка {i:05d} {np.sin(i / 9):+.4f}\r\n" for i in range(2000))  # noqa: RUF001
+    lines = "".join(f"строка {i:05d} {np.sin(i / 9):+.4f}\r\n" for i in range(2000))
     quads = np.arange(3000)[:, None] + [0, 1, 50, 1, 51, 50]
     others = [bytes(n) for n in (0, 1, 100_000)] + [b"\xff" * 9999, bytes(range(32)) * 300]
     others += [rng.bytes(n) for n in (63, 64, 500, 3200, 1_000_000)]

@@ -238,7 +238,9 @@ def _convert(options: argparse.Namespace) -> list[str]:
     else:
         with replacing(output) as partial, partial.open("xb") as file:
             _write_converted(mesh.vertices, layout, file, options)
-    dropped = [label(element) for element in mesh.vertices.layout if element.name not in layout]
+    # The bones and weights of several elements may have moved into one.
+    gone = [e for e in mesh.vertices.layout if e.name not in layout]
+    dropped = [label(e) for e in gone if not (e.name.startswith("blend") and e.semantic in layout)]
     dropped += ["the indices"] * (mesh.indices is not None and not as_set)
     without = f", without {', '.join(dropped)}" if dropped else ""
     return [f"Wrote {len(mesh.vertices)} vertices of {layout.stride} bytes to {output}{without}"]
@@ -257,8 +259,8 @@ def _write_converted(
 
 
 def _in_our_terms(message: str, start: int) -> str:
-    """The error of one piece, with rows counted from the first vertex of the file, and keywords as options."""
-    message = re.sub(r"\b(row|vertex) (\d+)", lambda match: f"{match[1]} {start + int(match[2])}", message)
+    """A piece's error, with rows counted from the first vertex of the file, and keywords as options."""
+    message = re.sub(r"(?<=\brow )\d+", lambda row: str(start + int(row[0])), message)
     return re.sub(
         r"\b(biased|keep_sum|lossy)=(True|False)",
         lambda match: ("--" if match[2] == "True" else "--no-") + match[1].replace("_", "-"),

@@ -63,9 +63,7 @@ def _faults(piece: dv.VertexArray, ranges: dict[str, list[Any]]) -> Iterator[tup
         if element.semantic.upper() in _DIRECTIONS and len(values) >= 3:
             wrong = _not_unit(values[:3])
             if element.format.kind in ("unorm", "ufloat") and (element.scale, element.bias) == (1, 0):
-                unsaid = wrong & ~_not_unit(values[:3] * 2 - 1)
-                yield f"{label(element)} is of unit length only if read as biased", unsaid
-                wrong &= ~unsaid
+                wrong &= _not_unit(values[:3] * 2 - 1)  # A .fmt file cannot say that it is biased.
             yield f"{label(element)} is not of unit length", wrong
     if "blendweight" in piece.layout:
         _, weights = piece.read_skin()
