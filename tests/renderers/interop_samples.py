@@ -20,8 +20,8 @@ AWKWARD = {
     "out of order": Layout([Element("COLOR", "D3DCOLOR", offset=16), POSITION], 24),
     "narrow": Layout(
         [
-            Element("BLENDINDICES", "R8_UINT", offset=0),
-            Element("BLENDWEIGHT", "R8G8_UNORM", offset=1),
+            Element("FOG", "R8_UINT", offset=0),
+            Element("DEPTH", "R8G8_UNORM", offset=1),
             Element("TEXCOORD", "R16G16_FLOAT", offset=6),
         ],
         10,

@@ -119,7 +119,7 @@ def assert_nearest_keeps_values(module, layout):
     assert len(module.describe(converted.layout).inputs) == len(layout)
     for element in layout:
         expected = four_components(array, element.name)
-        if module is d3d9 or (module is panda3d and element.name != "blendindices"):
+        if module is d3d9 or (module is panda3d and element.name != "fog"):
             expected = expected.astype(np.float32)  # there is no 32-bit integer to go to
         # DirectXMath decodes a normalised code by multiplying and DXGI by dividing: they differ by 1 ulp.
         rtol = 1.2e-7 if element.format.name == "XMUBYTEN2" else 0
@@ -127,7 +127,7 @@ def assert_nearest_keeps_values(module, layout):
         np.testing.assert_allclose(found, expected, rtol=rtol, err_msg=element.format.name)
 
 
-@pytest.mark.parametrize("semantic", ["BLENDINDICES", "NORMAL", "COLOR"])
+@pytest.mark.parametrize("semantic", ["FOG", "NORMAL", "COLOR"])
 def test_nearest_keeps_the_values_of_every_format(module, semantic):
     for format in dv.formats():
         assert_nearest_keeps_values(module, Layout([Element(semantic, format)]))
@@ -136,6 +136,20 @@ def test_nearest_keeps_the_values_of_every_format(module, semantic):
 @pytest.mark.parametrize("layout", AWKWARD.values(), ids=AWKWARD)
 def test_nearest_keeps_the_values_of_awkward_layouts(module, layout):
     assert_nearest_keeps_values(module, layout)
+
+
+@pytest.mark.parametrize("bones", ["R8G8B8_UINT", "R8G8B8_UNORM", "R16G16B16_UINT", "FLOAT3"])
+@pytest.mark.parametrize("weights", ["R8G8_UNORM", "R8G8B8_UNORM", "R16G16B16_UNORM"])
+def test_nearest_keeps_a_skin(module, weights, bones):
+    layout = Layout([Element("BLENDINDICES", bones), Element("BLENDWEIGHT", weights)], stride=32)
+    array = dv.VertexArray(layout, 1)
+    array.write_skin([[7, 3, 200]], [[0.4, 0.4, 0.2]])
+    converted = array.convert(module.nearest(layout))
+    module.describe(converted.layout)
+    found_bones, found_weights = converted.read_skin()
+    count = found_bones.shape[1]
+    assert found_bones.tolist() == [[7, 3, 200, 0][:count]]
+    np.testing.assert_allclose(found_weights, [[0.4, 0.4, 0.2, 0][:count]], atol=1e-6)
 
 
 @pytest.mark.parametrize(
