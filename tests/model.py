@@ -316,41 +316,100 @@ def _slot(layout, data, name):
     return spec, data[:, element.offset : element.offset + spec.size], layout.byteorder == "big"
 
 
+def _mapping(element, spec):
+    """The scale and bias of each stored component, or None if the stored numbers are the values."""
+    scale, bias = (np.broadcast_to(np.array(x, F32), spec.k) for x in (element.scale, element.bias))
+    if (scale != 1).any() or bias.any():
+        return scale, bias
+    return (np.full(2, F32(2)), np.full(2, F32(-1))) if element.encoding and spec.kind == "unorm" else None
+
+
+def _fold(xy):
+    """Swaps the octahedron's lower half, in the corners of the square, with its upper half."""
+    return (1 - np.abs(xy[:, ::-1])) * np.where(xy < 0, -1, 1)
+
+
+def to_octahedral(vectors):
+    """Directions as points in the square -1..1. In float64, so the package may differ by rounding."""
+    points = np.asarray(vectors, float) / np.abs(np.asarray(vectors, float)).sum(axis=1, keepdims=True)
+    return np.where(points[:, 2:] < 0, _fold(points[:, :2]), points[:, :2])
+
+
+def from_octahedral(xy):
+    z = 1 - np.abs(xy.astype(float)).sum(axis=1, keepdims=True)
+    vectors = np.hstack([np.where(z < 0, _fold(xy.astype(float)), xy), z])
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(F32)
+
+
+@np.errstate(all="ignore")
+def _to_stored(element, spec, values):
+    values = to_octahedral(np.asarray(values)[:, :3]) if element.encoding else np.asarray(values)[:, : spec.k]
+    if not (mapping := _mapping(element, spec)):
+        return values
+    scale, bias = (x[: values.shape[1]] for x in mapping)
+    return (values.astype(F32) - bias) / scale
+
+
+@np.errstate(all="ignore")
 def read(layout, data, name):
-    return load(*_slot(layout, data, name))
+    spec, raw, big = _slot(layout, data, name)
+    values = load(spec, raw, big)
+    if mapping := _mapping(layout[name], spec):
+        values = values.astype(F32) * mapping[0] + mapping[1]
+    return from_octahedral(values) if layout[name].encoding else values
 
 
 def write(layout, data, name, values):
+    """Clamps and rounds each value on its own, as `lossy=True, keep_sum=False` does."""
     spec, raw, big = _slot(layout, data, name)
-    raw[:] = store(spec, values, raw, big)
+    raw[:] = store(spec, _to_stored(layout[name], spec, values), raw, big)
+
+
+def _default(layout, element):
+    if element.name.startswith("blend"):
+        first = element.name.startswith("blendweight") and all(
+            e.index >= element.index for e in layout if e.name.startswith("blendweight")
+        )
+        return int(first), 0, 0, 0
+    return {"color": (1, 1, 1, 1), "specular": (0, 0, 0, 0)}.get(element.name, DEFAULTS)
 
 
 def build(layout, count, **fields):
-    """New vertices, with Direct3D's defaults for what is left out."""
+    """New vertices, with Direct3D's defaults for what is left out, and skins padded with 0."""
     data = np.zeros((count, layout.stride), np.uint8)
-    for element in layout:
+    for element in (element for element in layout if not element.shadowed):
         spec, raw, big = _slot(layout, data, element.name)
-        default = {"color": (1, 1, 1, 1), "specular": (0, 0, 0, 0)}.get(element.name, DEFAULTS)
-        raw[:] = store(spec, fields.get(element.name, np.array([default], F32)), big=big)
+        values = np.asarray(fields.get(element.name, np.array([_default(layout, element)], F32)))[:, :4]
+        padding = np.array((0,) * 4 if element.name.startswith("blend") else DEFAULTS, values.dtype)
+        values = np.hstack([values, np.tile(padding[values.shape[1] :], (len(values), 1))])
+        raw[:] = store(spec, _to_stored(element, spec, values), big=big)
     return data
 
 
+def _shared(layout, source_layout):
+    return [e.name for e in layout if e.name in source_layout and not e.shadowed]
+
+
 def update(layout, data, source_layout, source):
-    """Copies the elements that both layouts have, as bits where their components are stored alike."""
-    for name in (element.name for element in layout if element.name in source_layout):
+    """Copies the elements that both layouts have, as bits where their components are stored alike.
+
+    It goes element by element. The meaning of a whole skin is in skin_model.py.
+    """
+    for name in _shared(layout, source_layout):
         spec, raw, big = _slot(layout, data, name)
         from_spec, from_raw, from_big = _slot(source_layout, source, name)
-        if spec.storage == from_spec.storage:
+        alike = len({(e.scale, e.bias, e.encoding) for e in (layout[name], source_layout[name])}) == 1
+        if alike and spec.storage == from_spec.storage:
             raw[:] = _bytes(spec, _units(spec, from_raw, from_big), big)
-        elif not spec.packed and not from_spec.packed and spec.component == from_spec.component:
+        elif alike and not spec.packed and not from_spec.packed and spec.component == from_spec.component:
             raw[:] = join(spec, split(from_spec, from_raw, from_big), raw, big)
         else:
-            raw[:] = store(spec, load(from_spec, from_raw, from_big), raw, big)
+            write(layout, data, name, read(source_layout, source, name))
 
 
 def convert(layout, source_layout, source):
-    shared = [element.name for element in layout if element.name in source_layout]
-    data = build(layout, len(source), **{name: read(source_layout, source, name) for name in shared})
+    fields = {name: read(source_layout, source, name) for name in _shared(layout, source_layout)}
+    data = build(layout, len(source), **fields)
     update(layout, data, source_layout, source)
     return data
 

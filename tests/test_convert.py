@@ -7,11 +7,8 @@ import model
 import numpy as np
 import pytest
 from d3dvertex import D3DLVERTEX, Element, Layout, VertexArray
+from doors import layout_of
 from model import assert_same
-
-
-def layout_of(**formats):
-    return Layout([Element(semantic, name) for semantic, name in formats.items()])
 
 
 def test_lvertex_to_28_bytes_and_back(backend, rng):
@@ -31,25 +28,44 @@ def test_elements_match_by_semantic_and_index_and_the_rest_get_defaults():
     assert bytes(converted) == struct.pack("<4f2I2f3f4x", 1, 2, 3, 1, 0xFFFFFFFF, 0, 0, 0, 9, 0, 0)
 
 
+@np.errstate(all="ignore")
+def verdicts(source, target, values):
+    """The rows that clearly fit the target, and those that clearly do not. The rest are near a limit."""
+    k = min(source.k, target.k)
+    values = values[:, :k].astype(float)
+    if target.floating:
+        high = np.inf if target.component == ("float", 32) else 64512
+        low = -high if target.kind == "float" else 0
+        fits = (low <= values) & (values <= high)
+        misfits = np.isfinite(values) & ((values < 1.03 * low - 0.01) | (values > 1.03 * high))
+    elif target.normalised:
+        low, slack = -1.0 * target.signed[:k], 1.01 / target.top[:k]
+        fits, misfits = (low <= values) & (values <= 1), (values < low - slack) | (values > 1 + slack)
+    else:
+        low, high, fraction = target.bottom[:k], target.top[:k], np.abs(values - np.rint(values))
+        fits = (low <= values) & (values <= high) & (fraction < 0.0009) & (not source.normalised)
+        misfits = (values < low - 0.5) | (values > high + 0.5) | (fraction > 0.0011) | source.normalised
+    return fits.all(axis=1), misfits.any(axis=1)
+
+
 @pytest.mark.parametrize("name", model.FORMATS)
 def test_between_every_pair_of_formats(name, rng):
     spec, source = model.FORMATS[name], Layout([Element("DATA", name, offset=1)])
     raw, loaded = model.cases(name)[2:]
-    data = np.pad(raw[~np.isnan(loaded).any(axis=1)][:40], [(0, 0), (1, 0)])
+    small = model.store(spec, np.repeat([[0], [1], [-1], [0.5], [3], [100]], 4, axis=1))
+    data = np.pad(np.vstack([small, raw[~np.isnan(loaded).any(axis=1)][:40]]), [(0, 0), (1, 0)])
     a, values = VertexArray.from_buffer(source, data), model.read(source, data, "data")
     for other in model.FORMATS.values():
         target = Layout([Element("DATA", other.name)], byteorder=str(rng.choice(["little", "big"])))
-        k = min(spec.k, other.k)
-        fits = ((other.bottom[:k] <= values[:, :k]) & (values[:, :k] <= other.top[:k])).all()
-        if (
-            (spec.normalised and other.integer)
-            or (spec.integer and other.normalised)
-            or (spec.integer and other.integer and not fits)
-        ):
-            with pytest.raises(ValueError, match=r"(?i)data"):
-                a.convert(target)
-        else:
-            assert_same(a.convert(target), model.convert(target, source, data), other.name)
+        expected = model.convert(target, source, data)
+        assert_same(a.convert(target, lossy=True), expected, other.name)
+        fits, misfits = verdicts(spec, other, values)
+        if fits.any():
+            assert_same(a.gather(fits).convert(target), expected[fits], other.name)
+        for row in np.flatnonzero(misfits & (spec.storage != other.storage))[:8]:
+            with pytest.raises(ValueError, match="DATA"):
+                a[row : row + 1].convert(target)
+                pytest.fail(f"{values[row]} went into {other.name}")
 
 
 @pytest.mark.parametrize("name", model.FORMATS)
@@ -107,7 +123,7 @@ def test_directions_between_signed_and_unsigned_need_to_be_told(semantic, signed
         assert not any(bytes(out))
 
         expected = model.convert(target, source, data)
-        assert_same(a.convert(target, biased=False), expected)
+        assert_same(a.convert(target, biased=False, lossy=True), expected)
         model.write(target, expected, semantic, mapping(model.read(source, data, semantic)))
         assert_same(a.convert(target, biased=True), expected)
         out.update(a, biased=True)
@@ -167,3 +183,17 @@ def test_source_and_target_may_share_memory(codes, shift, rng):
     model.update(target, expected, source, model.rows(a))
     out.update(a)
     assert_same(out, expected)
+
+
+@pytest.mark.parametrize("count", [*range(1, 20), 33, 100, 5000])
+def test_converting_in_place_reads_each_vertex_before_writing_it(count, backend, rng):
+    """The elements trade places within one stride, and then the stride grows."""
+    old = layout_of(position="FLOAT3", normal="SHORT4N", color="D3DCOLOR")
+    swapped = layout_of(color="FLOAT16_4", normal="DEC3N", position="FLOAT3")
+    data = model.build(old, count, **{e.name: rng.uniform(-1, 1, (count, 4)) for e in old})
+    memory = np.append(data, np.zeros(count * 16, np.uint8))
+    for new in (swapped, layout_of(normal="FLOAT3", color="FLOAT4", position="FLOAT3"), old):
+        out = VertexArray.from_buffer(new, memory, count=count)
+        VertexArray.from_buffer(old, memory, count=count).convert(new, out=out)
+        old, data = new, model.convert(new, old, data)
+        assert_same(out, data, new)

@@ -178,30 +178,31 @@ def test_a_bad_last_value_leaves_everything_unwritten(name, bad, dtype, count):
     layout = Layout([Element("A", "FLOAT1"), Element(name, "UBYTE4" if bad == 256 else "UBYTE4N")])
     values, a = np.ones((count, 4), dtype), VertexArray(layout, count)
     values[-1, 2] = bad
-    with pytest.raises(ValueError):
-        a.write(name, values)
-    with pytest.raises(ValueError):
-        VertexArray.from_fields(layout, out=a, a=1.0, **{name: values})
+    options = {"biased": False} if name == "NORMAL" else {}
+    with pytest.raises(ValueError, match=str(bad)):
+        a.write(name, values, **options)
+    with pytest.raises(ValueError, match=str(bad)):
+        VertexArray.from_fields(layout, out=a, a=1.0, **{name: values}, **options)
     assert bytes(a) == bytes(a.nbytes)
 
 
 @pytest.mark.parametrize("semantic", ["normal", "tangent", "binormal"])
 @pytest.mark.parametrize("name", ["R8G8B8A8_UNORM", "R10G10B10A2_UNORM", "R11G11B10_FLOAT", "XMCOLOR"])
-def test_negative_directions_for_an_unsigned_format_need_to_be_told(semantic, name):
+def test_directions_for_an_unsigned_format_need_to_be_told(semantic, name):
     layout, values = Layout([Element(semantic, name, 1)]), np.float32([[0.6, -0.8, 0, 1]])
     key, spec = semantic + "1", model.FORMATS[name]
     values, a = values[:, : spec.k], VertexArray(layout, 1)
     for call in (lambda: a.write(key, values), lambda: VertexArray.from_fields(layout, **{key: values})):
         with pytest.raises(ValueError, match="biased"):
             call()
-    for biased, given, meant in [
-        (None, abs(values), abs(values)),
-        (False, values, values),
-        (True, values, values / 2 + 0.5),
+    for options, given, meant in [
+        ({"biased": False}, abs(values), abs(values)),
+        ({"biased": False, "lossy": True}, values, values),
+        ({"biased": True}, values, values / 2 + 0.5),
     ]:
-        a.write(key, given, biased=biased)
-        for result in (a, VertexArray.from_fields(layout, biased=biased, **{key: given})):
-            assert_same(result, model.store(spec, meant), biased)
+        a.write(key, given, **options)
+        for result in (a, VertexArray.from_fields(layout, **options, **{key: given})):
+            assert_same(result, model.store(spec, meant), options)
     assert_same(a.read(key, biased=True), model.read(layout, model.rows(a), key) * 2 - 1)
 
 

@@ -77,7 +77,7 @@ def test_read_and_write_inside_a_vertex(name, byteorder, backend, rng):
         assert_same(array.read("data"), model.read(layout, expected, "data"), layout)
         for given in range(3 if spec.kind == "shared_exponent" else 1, spec.k + 1):
             part = np.ascontiguousarray(values[given : given + count, :given])
-            array.write("data", part)
+            array.write("data", part, lossy=True)
             model.write(layout, expected, "data", part)
             assert_same(array, expected, f"{given} components in {layout}")
 

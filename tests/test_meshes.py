@@ -3,9 +3,12 @@
 import json
 
 import d3dvertex as dv
+import model
 import numpy as np
 import pytest
+import skin_model as skins
 import support
+from doors import layout_of
 
 FILES = [
     "Squid.sdkmesh",
@@ -76,8 +79,48 @@ def test_writing_back_what_was_read_leaves_the_file_identical(name, backend):
     original = bytes(data)
     for a in arrays:
         for element in a.layout:
-            keep_sum = element.name == "blendweight" and element.format.kind == "unorm"
             values = a.read(element.name)
             a.write(element.name, np.zeros_like(values))
-            a.write(element.name, values, keep_sum=keep_sum)
+            a.write(element.name, values)
     assert data == original
+
+
+def real_skin(name):
+    """The vertices with the skin, and each one's weight for each bone."""
+    (a,) = [a for a in open_mesh(name)[1] if "blendweight" in a.layout]
+    return a, skins.by_bone(*skins.influences(a.layout, model.rows(a)))
+
+
+@pytest.mark.parametrize("name", ["lizardSIG.sdkmesh", "teapot.cmo"])
+def test_real_skins_go_through_other_layouts(name, backend):
+    a, expected = real_skin(name)
+    for layout in (
+        layout_of(blendweight="UBYTE4N", blendindices="D3DCOLOR"),
+        layout_of(blendweights="FLOAT3", blendindices="UBYTE4"),
+        layout_of(
+            blendweight="USHORT4N", blendweight1="USHORT4N", blendindices="SHORT4", blendindices1="SHORT4"
+        ),
+    ):
+        converted, written = a.convert(layout), dv.VertexArray(layout, len(a))
+        written.write_skin(*a.read_skin())
+        for result in (converted, written):
+            found = skins.by_bone(*skins.influences(layout, model.rows(result)))
+            np.testing.assert_allclose(found, expected, rtol=0, atol=skins.step(layout))
+            np.testing.assert_allclose(found.sum(axis=1), 1, rtol=0, atol=1e-5)
+        if name.startswith("lizard"):  # whose byte weights lose nothing on the way
+            back = a.copy()
+            back.write_skin([0], np.ones((len(a), 1)))
+            back.update(converted)
+            assert (skins.by_bone(*back.read_skin()) == expected).all()
+
+
+def test_the_lizard_is_limited_to_two_bones_only_when_asked(backend):
+    a, table = real_skin("lizardSIG.sdkmesh")
+    two, ranked = layout_of(blendweight="R8G8_UNORM", blendindices="R8G8_UINT"), -np.sort(-table)
+    assert (ranked[:, 2] > 0).any()
+    with pytest.raises(ValueError, match="keep_sum"):
+        a.convert(two)
+    limited, clear = a.convert(two, keep_sum=True), ranked[:, 1] != ranked[:, 2]
+    assert (limited["blendweight"].sum(axis=1) == 255).all()
+    found = skins.by_bone(*skins.influences(two, model.rows(limited)))
+    np.testing.assert_allclose(found[clear], skins.largest(table, 2)[clear], rtol=0, atol=0.501 / 255)

@@ -102,8 +102,12 @@ def test_input_is_anything_that_numpy_takes(form, backend, rng):
         expected, given = model.store(spec, values), INPUTS[form](values)
         layout = dv.Layout([dv.Element("DATA", name)])
         written = dv.VertexArray(layout, len(values))
-        written.write("data", given)
-        for result in (dv.pack(name, given), written, dv.VertexArray.from_fields(layout, data=given)):
+        written.write("data", given, lossy=True)
+        for result in (
+            dv.pack(name, given),
+            written,
+            dv.VertexArray.from_fields(layout, data=given, lossy=True),
+        ):
             assert_same(result, expected, name)
 
 

@@ -1,7 +1,8 @@
 """Seeded random layouts and sequences of operations, against the model.
 
 Each step works on a random slice of a buffer. The whole buffer is compared afterwards, so bytes outside
-the target must not change, and a call that raises must change nothing.
+the target must not change, and a call that raises must change nothing. Most values do not fit, so
+the calls are lossy. Skins are in test_skin_properties.py.
 """
 
 import pickle
@@ -15,7 +16,7 @@ from model import assert_same
 INTEGERS = [name for name, spec in model.FORMATS.items() if spec.kind == "uint"]
 REALS = [name for name, spec in model.FORMATS.items() if not spec.integer]
 COMMON = ["FLOAT2", "FLOAT3", "FLOAT4", "D3DCOLOR", "UBYTE4N", "SHORT4N", "FLOAT16_2", "FLOAT16_4"]
-NAMES = [("COLOR", 0), ("COLOR", 1), ("TEXCOORD", 0), ("TEXCOORD", 1), ("FOG", 0), ("BLENDINDICES", 0)]
+NAMES = [("COLOR", 0), ("COLOR", 1), ("TEXCOORD", 0), ("TEXCOORD", 1), ("FOG", 0), ("MATERIAL", 0)]
 
 
 def pick(rng, choices):
@@ -26,9 +27,11 @@ def random_layout(rng, overlaps=False):
     elements, end, tidy = [], 0, rng.random() < 0.4
     for i in rng.permutation(len(NAMES))[: rng.integers(1, len(NAMES) + 1)]:
         semantic, index = NAMES[i]
-        name = pick(rng, INTEGERS if semantic == "BLENDINDICES" else COMMON if tidy else REALS)
+        name = pick(rng, INTEGERS if semantic == "MATERIAL" else COMMON if tidy else REALS)
         offset = max(0, end + (0 if tidy else pick(rng, [0, 0, 1, 2, 4, 37, -3 * overlaps])))
-        elements.append(dv.Element(semantic, name, index, offset))
+        scaled = semantic == "TEXCOORD" and name != "XMFLOAT3SE" and rng.random() < 0.3
+        mapping = {"scale": pick(rng, [0.5, -3, 0.01]), "bias": pick(rng, [0, 0.7])} if scaled else {}
+        elements.append(dv.Element(semantic, name, index, offset, **mapping))
         end = max(end, offset + model.spec_of(name).size)
     stride = end + pick(rng, [0, 0, 0, 1, 4, 70])
     return dv.Layout(
@@ -37,7 +40,7 @@ def random_layout(rng, overlaps=False):
 
 
 def random_values(rng, name, count, k):
-    if name == "blendindices":
+    if name == "material":
         return rng.integers(0, 4, (count, k)).astype(pick(rng, ["u1", "i4", "u4", "i8"]))
     values = rng.uniform(-1.3, 1.3, (count, k)) * pick(rng, [1, 1, 300])
     values = values.astype(pick(rng, ["f4", "f4", "f8", "f2", ">f4"]), order=pick(rng, "CCF"))
@@ -53,15 +56,27 @@ def random_fields(rng, layout, count):
     return {
         e.name: random_values(rng, e.name, count, max(fewest(e), rng.integers(e.format.components + 1)))
         for e in layout
-        if rng.random() < 0.8
+        if rng.random() < 0.8 and not e.shadowed
     }
 
 
 def random_source(rng, count):
-    """Vertices that any other random layout can hold."""
     layout = random_layout(rng)
     data = model.build(layout, count, **random_fields(rng, layout, count))
     return dv.VertexArray.from_buffer(layout, data), data
+
+
+def converts(source, target):
+    """Whether they share an element, and UVs too if both have any."""
+    old, new = ({e.name for e in layout if not e.shadowed} for layout in (source, target))
+    old_uvs, new_uvs = ({name for name in names if name.startswith("texcoord")} for names in (old, new))
+    return old & new and (old_uvs & new_uvs or not old_uvs or not new_uvs)
+
+
+def source_for(rng, layout, count):
+    while not converts((source := random_source(rng, count))[0].layout, layout):
+        pass
+    return source
 
 
 def read(rng, a, data):
@@ -71,13 +86,37 @@ def read(rng, a, data):
 
 def write(rng, a, data):
     for name, values in random_fields(rng, a.layout, pick(rng, [len(a), len(a), 1])).items():
-        a.write(name, values)
+        a.write(name, values, lossy=True)
         model.write(a.layout, data, name, np.broadcast_to(values, (len(a), values.shape[1])))
 
 
+def random_rows(rng, count):
+    """Distinct rows as NumPy takes them: a mask, or indices in any order, some counted from the end."""
+    mask = rng.random(count) < pick(rng, [0.05, 0.5, 1])
+    indices = rng.permutation(np.flatnonzero(mask))
+    return pick(rng, [mask, indices.astype("u2"), indices - count * (indices % 2)])
+
+
+def write_where(rng, a, data):
+    where = random_rows(rng, len(a))
+    chosen = data[where]
+    for name, values in random_fields(rng, a.layout, pick(rng, [len(chosen), 1])).items():
+        a.write(name, values, where=where, lossy=True)
+        model.write(a.layout, chosen, name, np.broadcast_to(values, (len(chosen), values.shape[1])))
+    data[where] = chosen
+
+
+def scatter(rng, a, data):
+    where = random_rows(rng, len(a))
+    count = len(data[where])
+    a[where], data[where] = a[:count], data[:count].copy()
+
+
 def write_item(rng, a, data):
-    element, i = pick(rng, a.layout.elements), rng.integers(len(a))
+    """Setters are never lossy, so the values are first made to fit."""
+    element, i = pick(rng, [e for e in a.layout if not e.shadowed]), rng.integers(len(a))
     values = random_values(rng, element.name, 1, element.format.components)
+    values = model.read(a.layout, model.build(a.layout, 1, **{element.name: values}), element.name)
     setattr(a[i], element.name, values.squeeze()[()])
     model.write(a.layout, data[i : i + 1], element.name, values)
 
@@ -116,21 +155,21 @@ def fail(rng, a, data):
 
 def from_fields(rng, a, data):
     fields = random_fields(rng, a.layout, len(a))
-    dv.VertexArray.from_fields(a.layout, out=a, **fields)
+    dv.VertexArray.from_fields(a.layout, out=a, lossy=True, **fields)
     data[:] = model.build(a.layout, len(a), **fields)
 
 
 def convert(rng, a, data):
-    source, source_data = random_source(rng, len(a))
-    source.convert(a.layout, out=a)
+    source, source_data = source_for(rng, a.layout, len(a))
+    source.convert(a.layout, out=a, lossy=True)
     data[:] = model.convert(a.layout, source.layout, source_data)
 
 
 def update(rng, a, data):
     source, source_data = random_source(rng, len(a))
-    shared = [e for e in source.layout if e.name in a.layout]
+    shared = [e for e in source.layout if e.name in a.layout and not a.layout[e.name].shadowed]
     if shared and all(e.format.components >= fewest(a.layout[e.name]) for e in shared):
-        a.update(source)
+        a.update(source, lossy=True)
         model.update(a.layout, data, source.layout, source_data)
 
 
@@ -142,9 +181,8 @@ def test_random_operations(seed, backend, rng):
     memory = bytearray(expected)
     whole = dv.VertexArray.from_buffer(layout, memory, offset, count)
     rows = expected[offset:-70].reshape(count, -1)
-    operations = [read, write, write_item, shift, gather, duplicate, fail]
-    if not layout.overlaps:  # Otherwise the result depends on which element is written last.
-        operations += [from_fields, convert, update] * 2
+    operations = [read, write, write_where, write_item, scatter, shift, gather, duplicate, fail]
+    operations += [from_fields, convert, update] * 2
     for step in range(25):
         start, stop = sorted(rng.choice(count + 1, 2, replace=False))
         operation = pick(rng, operations)
@@ -155,12 +193,13 @@ def test_random_operations(seed, backend, rng):
 @pytest.mark.parametrize("seed", range(6))
 def test_random_layouts_too_large_for_the_cache(seed, rng):
     """These are prefetched, streamed and shared among threads."""
-    layout, (tile, tile_data) = random_layout(rng), random_source(rng, 1009)
+    layout = random_layout(rng)
+    tile, tile_data = source_for(rng, layout, 1009)
     repeats, offset = (26 << 20) // (1009 * layout.stride) + 1, int(rng.integers(70))
     repeats = min(repeats, (200 << 20) // tile.nbytes)
     source = dv.VertexArray.from_buffer(tile.layout, np.tile(tile_data, (repeats, 1)))
     memory = np.full(offset + len(source) * layout.stride + 70, 0xA5, np.uint8)
-    source.convert(layout, out=dv.VertexArray.from_buffer(layout, memory, offset, len(source)))
+    source.convert(layout, out=dv.VertexArray.from_buffer(layout, memory, offset, len(source)), lossy=True)
     expected = model.convert(layout, tile.layout, tile_data).ravel()
     assert (memory[offset:-70].reshape(repeats, -1) == expected).all()
     assert (memory[:offset] == 0xA5).all() and (memory[-70:] == 0xA5).all()
