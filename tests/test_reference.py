@@ -112,8 +112,12 @@ def test_xmcolor_for_every_float32(backend):
 
 @SOURCES
 def test_fvf_codes_give_the_reference_elements(source):
-    path = DATA / "fvf.json" if source == "selection" else support.shared("reference/fvf.json")
-    cases = json.loads(path.read_text())["cases"]
+    cases = json.loads((DATA / "fvf.json").read_text())["cases"]
+    if source == "full":
+        # D3DX has no elements for five weights without an index flag. Direct3D 9's runtime has, and so do we.
+        runtime = {case["hex"]: case for case in cases if int(case["hex"], 16) & 0xF00F == 0xE}
+        full = json.loads(support.shared("reference/fvf.json").read_text())["cases"]
+        cases = [runtime.get(case["hex"], case) for case in full]
     assert len(cases) == 160
     for case in cases:
         code = int(case["hex"], 16)
