@@ -14,7 +14,7 @@ from pathlib import Path
 
 import d3dvertex as dv
 
-from . import guess, matrix, meaning, meshes, native, objects, report, scale, targets, timing
+from . import dumps, guess, matrix, meaning, meshes, native, objects, report, scale, targets, timing
 from .other import OtherBuild
 from .targets import Job, Result, Target
 from .timing import BenchmarkError, Case, Timer, check, race, settle, timers_of, yardsticks
@@ -107,7 +107,7 @@ def _jobs(options: argparse.Namespace, other: OtherBuild | None) -> Iterator[Job
     for name, build in objects.CASES.items():
         yield name, 1, partial(_single, name, build, timed)
     yield from native.jobs(tuple(options.sizes or (native.SIZES if timed else SMOKE_SIZES[1:])), timed)
-    for module in (meshes, guess):
+    for module in (meshes, dumps, guess):
         yield from module.jobs(options.smoke)
     if timed and sys.platform == "linux":
         yield from scale.jobs(quick=options.headline)
