@@ -355,7 +355,8 @@ def read(layout, data, name):
     spec, raw, big = _slot(layout, data, name)
     values = load(spec, raw, big)
     if mapping := _mapping(layout[name], spec):
-        values = values.astype(F32) * mapping[0] + mapping[1]
+        values = values.astype(F32) * mapping[0]
+        values = np.where(mapping[1] != 0, values + mapping[1], values)  # no bias leaves -0 as it is
     return from_octahedral(values) if layout[name].encoding else values
 
 

@@ -41,14 +41,18 @@ def step(layout):
     return max([1e-6] + [1 / s.top[0] if s.normalised else 2.0**-11 * (s.word == 2) for s in specs])
 
 
-def _bytes_of(layout, data, element):
-    """A view of four one-byte indices, the first in the word's lowest byte."""
-    view = data[:, element.offset : element.offset + 4]
-    return view[:, ::-1] if layout.byteorder == "big" and model.spec_of(element.format.name).packed else view
+def _bytes_of(layout, element):
+    """Where in a vertex the four indices of a D3DCOLOR lie.
+
+    They start at the word's low byte. Beside weights in a D3DCOLOR, each lies where its weight does.
+    """
+    paired = [e.format.name for e in weight_elements(layout)[:1]] == ["D3DCOLOR"]
+    places = np.array([2, 1, 0, 3] if paired else [0, 1, 2, 3])
+    return element.offset + (3 - places if layout.byteorder == "big" else places)
 
 
 def _is_colour(element):
-    return model.spec_of(element.format.name).normalised
+    return element.format.name == "D3DCOLOR"
 
 
 def influences(layout, data):
@@ -58,7 +62,7 @@ def influences(layout, data):
     if implies_a_weight(layout):
         weights = np.hstack([weights, 1 - weights.sum(axis=1, keepdims=True)])
     bones = [
-        _bytes_of(layout, data, e) if _is_colour(e) else model.read(layout, data, e.name)
+        data[:, _bytes_of(layout, e)] if _is_colour(e) else model.read(layout, data, e.name)
         for e in index_elements(layout)
     ]
     rest = np.full(weights.shape, NO_BONE) if bones else np.indices(weights.shape)[1]
@@ -85,7 +89,7 @@ def build(layout, bones, weights):
         values = np.pad(values, [(0, 0), (0, _width(elements))])
         for element in elements:
             if elements == index_elements(layout) and _is_colour(element):
-                _bytes_of(layout, data, element)[:] = values[:, :4]
+                data[:, _bytes_of(layout, element)] = values[:, :4]
             else:
                 model.write(layout, data, element.name, values)
             values = values[:, _width([element]) :]

@@ -43,7 +43,10 @@ def verdicts(source, target, values):
         fits, misfits = (low <= values) & (values <= 1), (values < low - slack) | (values > 1 + slack)
     else:
         low, high, fraction = target.bottom[:k], target.top[:k], np.abs(values - np.rint(values))
-        fits = (low <= values) & (values <= high) & (fraction < 0.0009) & (not source.normalised)
+        slack = (
+            0 if any(target.grids) or target.rounding == "trunc" else 0.0009
+        )  # they would store 2.9999 as 2
+        fits = (low <= values) & (values <= high) & (fraction <= slack) & (not source.normalised)
         misfits = (values < low - 0.5) | (values > high + 0.5) | (fraction > 0.0011) | source.normalised
     return fits.all(axis=1), misfits.any(axis=1)
 
@@ -62,7 +65,7 @@ def test_between_every_pair_of_formats(name, rng):
         fits, misfits = verdicts(spec, other, values)
         if fits.any():
             assert_same(a.gather(fits).convert(target), expected[fits], other.name)
-        for row in np.flatnonzero(misfits & (spec.storage != other.storage))[:8]:
+        for row in np.flatnonzero(misfits & (spec.component != other.component))[:8]:
             with pytest.raises(ValueError, match="DATA"):
                 a[row : row + 1].convert(target)
                 pytest.fail(f"{values[row]} went into {other.name}")

@@ -275,3 +275,14 @@ def test_read_then_write_keeps_every_code_of_a_console_normal(name, backend):
     a = VertexArray.from_buffer(Layout([Element("NORMAL", name)], byteorder="big"), data.copy())
     a.write("normal", a.read("normal"))
     assert_same(a, data)
+
+
+def test_float64_positions_fit_their_own_box(backend, rng):
+    """Far from the origin, narrowing to float32 moves a corner by more than a step."""
+    for _ in range(30):
+        points = rng.uniform(-2000, 2000, 3) + rng.random((20, 3))
+        low, size = points.min(axis=0), np.ptp(points, axis=0)
+        layout = Layout([Element("POSITION", "R16G16B16_UNORM", scale=size, bias=low)])
+        assert_allclose(
+            VertexArray.from_fields(layout, position=points).read("position"), points, rtol=0, atol=3e-4
+        )

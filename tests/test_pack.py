@@ -333,10 +333,14 @@ def test_keep_sum_counts_every_stored_component():
     assert packed_weights("R8G8B8A8_UNORM", [[0.2, 0.2, 0.6]]).tolist() == [[51, 51, 153, 0]]
 
 
-@pytest.mark.parametrize("name", ["UBYTE4", "FLOAT4", "R10G10B10A2_UNORM"])
-def test_keep_sum_needs_unsigned_normalised_fields_of_one_width(name):
+@pytest.mark.parametrize("name", ["UBYTE4", "R10G10B10A2_UNORM"])
+def test_keep_sum_needs_fractions_of_one_width(name):
     with pytest.raises(ValueError, match="keep_sum"):
         dv.pack(name, [0.25] * 4, keep_sum=True)
+
+
+def test_keep_sum_scales_floats_too():
+    assert dv.pack("FLOAT2", [3.0, 1.0], keep_sum=True).tolist() == [[0.75, 0.25]]
 
 
 def test_a_list_of_integers_that_numpy_would_make_floats_still_raises():

@@ -166,7 +166,7 @@ def test_the_sum_is_kept_across_elements(conversion, backend):
 
 
 @pytest.mark.parametrize(
-    "name", ["UBYTE4N", "USHORT4N", "D3DCOLOR", "R8G8B8_UNORM", "R10G10B10A2_UNORM", "XMUDECN4"]
+    "name", ["UBYTE4N", "USHORT4N", "D3DCOLOR", "R8G8B8_UNORM", "R10G10B10A2_UNORM", "XMUBYTEN4"]
 )
 def test_stored_codes_survive_read_then_write(name, backend, rng):
     """Whatever they sum to."""
@@ -281,6 +281,12 @@ def test_indices_in_a_d3dcolor_are_its_bytes(byteorder):
     assert bytes(a.convert(layout))[-4:] == bytes([4, 5, 6, 7])
 
 
+def test_weights_and_indices_in_two_d3dcolors_pair_byte_by_byte():
+    layout = layout_of(blendweight="D3DCOLOR", blendindices="D3DCOLOR")
+    bones, weights = VertexArray.from_buffer(layout, bytes([51, 0, 204, 0, 7, 0, 9, 0])).read_skin()
+    assert_allclose([weights[bones == 7], weights[bones == 9]], [[0.2], [0.8]], atol=1e-7)
+
+
 def test_a_layout_with_no_skin_has_none_to_read_or_write():
     a = VertexArray(dv.D3DVERTEX, 2)
     for call in (a.read_skin, lambda: a.write_skin([[0]] * 2, [[1.0]] * 2)):
@@ -347,3 +353,11 @@ def test_write_skin_may_be_given_views_of_its_own_array(backend):
     a.write_skin(a["blendindices"][::-1, ::-1], a["blendweight"][::-1, ::-1])
     assert a["blendindices"].tolist() == [[4, 3, 2, i] for i in reversed(range(COUNT))]
     assert row_of(a, "blendweight") == [0.5, 0.125, 0.25, 0.125]
+
+
+def test_a_stream_may_hold_the_second_half_of_a_skin():
+    whole = VertexArray.from_buffer(EIGHT_BYTES, bytearray([100, 50, 40, 30, 20, 10, 4, 1, *range(1, 9)]))
+    second = layout_of(blendweight1="UBYTE4N", blendindices1="UBYTE4")
+    assert list(bytes(whole.convert(second, lossy=True))) == [20, 10, 4, 1, 5, 6, 7, 8]
+    whole.update(VertexArray.from_buffer(second, bytes([35, 0, 0, 0, 9, 0, 0, 0])))
+    assert list(bytes(whole)) == [100, 50, 40, 30, 35, 0, 0, 0, 1, 2, 3, 4, 9, 0, 0, 0]
