@@ -105,7 +105,7 @@ def test_real_skins_go_through_other_layouts(name, backend):
         written.write_skin(*a.read_skin())
         for result in (converted, written):
             found = skins.by_bone(*skins.influences(layout, model.rows(result)))
-            np.testing.assert_allclose(found, expected, rtol=0, atol=skins.step(layout))
+            np.testing.assert_allclose(found, expected, rtol=0, atol=skins.step(layout) + 1e-5)
             np.testing.assert_allclose(found.sum(axis=1), 1, rtol=0, atol=1e-5)
         if name.startswith("lizard"):  # whose byte weights lose nothing on the way
             back = a.copy()

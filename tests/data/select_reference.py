@@ -36,8 +36,12 @@ def main(folder):
     arrays.update({key: np.array(colour[key], np.uint32) for key in ("thresholds", "load")})
     np.savez_compressed(HERE / "reference.npz", **arrays)
 
+    listed = {c["hex"]: c["expected_elements"] for c in json.loads((HERE / "fvf.json").read_text())["cases"]}
     cases = json.loads((folder / "fvf.json").read_text())["cases"]
     kept = [{key: case[key] for key in ("hex", "stride", "expected_elements")} for case in cases]
+    for case in kept:  # Five weights with no index flag are FLOAT4 weights and a FLOAT1 index to the runtime.
+        if case["stride"] != "invalid" and case["expected_elements"] == "invalid":
+            case["expected_elements"] = listed[case["hex"]]
     lines = ",\n".join(json.dumps(case, separators=(",", ":")) for case in kept)
     (HERE / "fvf.json").write_text('{"cases":[\n' + lines + "\n]}\n")
 
