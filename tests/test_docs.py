@@ -4,6 +4,7 @@ test_consumer.py compiles the C++ ones, and test_blender.py runs those for Blend
 """
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -36,6 +37,8 @@ def run(command, folder):
 def test_examples_run(page, tmp_path):
     for module in NEEDS.get(page.name, []):
         need_module(module)
+    for path in (ROOT / "tests" / "data" / "dumps").glob("000042-*"):  # as 000042-vb0.txt and so on
+        shutil.copy(path, tmp_path / (path.name.partition("=")[0] + path.suffix))
     (tmp_path / "page.py").write_text(examples(page), encoding="utf-8")
     run([sys.executable, "page.py"], tmp_path)
 

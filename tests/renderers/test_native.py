@@ -190,12 +190,12 @@ def test_field_views_reach_dlpack_without_a_copy(name):
     expected = array[name].copy()
     del array
     gc.collect()
-    np.testing.assert_array_equal(exported, expected, strict=True)
+    assert (exported.dtype, exported.tolist()) == (expected.dtype, expected.tolist())
 
 
 @pytest.mark.parametrize("case", ["odd stride", "big-endian"])
 def test_dlpack_refuses_what_it_cannot_express(case):
     array = two_vertices(AWKWARD[case])
-    with pytest.raises((BufferError, TypeError)):
+    with pytest.raises((BufferError, RuntimeError, TypeError), match="DLPack"):  # by NumPy's version
         np.from_dlpack(array["position"])
     assert np.from_dlpack(array.read("position")).tolist() == [[0, 0, 2], [0, 0, 3]]
