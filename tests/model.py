@@ -404,8 +404,6 @@ def update(layout, data, source_layout, source):
             raw[:] = _bytes(spec, _units(spec, from_raw, from_big), big)
         elif alike and not spec.packed and not from_spec.packed and spec.component == from_spec.component:
             raw[:] = join(spec, split(from_spec, from_raw, from_big), raw, big)
-        elif alike and not layout[name].encoding:
-            raw[:] = store(spec, load(from_spec, from_raw, from_big), raw, big)
         else:
             write(layout, data, name, read(source_layout, source, name))
 
