@@ -39,9 +39,9 @@ def two_slots(folder, rng):
 @pytest.mark.parametrize("suffix", ["fmt", "vb", "ib"])
 def test_the_eight_bones(suffix, tmp_path):
     mesh = migoto.load(SAMPLES / f"eight-bones.{suffix}")
-    vertices = mesh.vertices
-    assert [*vertices["blendindices"][0], *vertices["blendindices1"][0]] == list(range(10, 18))
-    assert [*vertices["blendweight"][0], *vertices["blendweight1"][0]] == [100, 60, 40, 25, 15, 8, 5, 2]
+    bones, weights = mesh.vertices.read_skin()
+    assert bones[0].tolist() == list(range(10, 18))
+    assert (weights[0] * 255).round().tolist() == [100, 60, 40, 25, 15, 8, 5, 2]
     migoto.save(mesh, tmp_path / "eight-bones.fmt")
     assert contents(tmp_path) == {path.name: path.read_bytes() for path in SAMPLES.glob("eight-bones.*")}
 
