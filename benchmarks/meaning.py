@@ -18,7 +18,7 @@ from .targets import DEFAULT, LOSSY, OURS
 from .timing import Array, Case
 
 SIZES = (2_000, 20_000, 200_000, 8_000_000)
-_LIMITER_SIZES = (10_000, 100_000, 1_000_000, 5_000_000)
+_LIMITER_SIZES = (10_000, 20_000, 200_000, 5_000_000)
 _FOUR = layouts.MESHES["lizard"]
 _EIGHT = dv.Layout([*_FOUR, dv.Element("BLENDWEIGHT", "UBYTE4N", 1), dv.Element("BLENDINDICES", "UBYTE4", 1)])
 _EIGHT_FLOATS = layouts.widened(_EIGHT)

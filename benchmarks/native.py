@@ -77,10 +77,10 @@ def _checks(name: str, row: str, cell: str, size: int, backend: str, timed: bool
 
 
 def jobs(sizes: tuple[int, ...], timed: bool) -> Iterator[Job]:
-    """Each cell on the backend in use, and beside AVX-512 on AVX2 too."""
+    """Each cell on the backend in use, and beside AVX-512 on AVX2 too while the data is in cache."""
     chosen = dv.simd_backend()
     for backend in (chosen, "avx2") if chosen == "avx512" else (chosen,):
-        for size in sizes:
+        for size in (size for size in sizes if backend == chosen or size < targets.FROM_MEMORY):
             for cell in _CELLS:
                 name = f"C++ {backend} {cell}"
                 yield name, size, partial(_against_hand, name, cell, size, backend, timed)

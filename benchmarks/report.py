@@ -28,7 +28,7 @@ from .targets import (
     Result,
 )
 
-_CHART_SIZES = (20_000, 100_000)  # each cell has one of them
+_CHART_SIZE = 20_000
 
 
 def size_name(size: int) -> str:
@@ -105,7 +105,7 @@ def draw(results: list[Result], path: Path) -> bool:
     from matplotlib.figure import Figure  # only the chart needs it
 
     prefix, rows = f"C++ {dv.simd_backend()} ", (PACK, UNPACK, BUILD, CONVERT, MEANING, LIMITER)
-    cells = [result for result in results if result.size in _CHART_SIZES]
+    cells = [result for result in results if result.size == _CHART_SIZE]
     panels = [
         ("From C++, beside a hand loop", HAND, [r for r in cells if HAND in r.seconds and prefix in r.name]),
         ("From Python, beside tuned NumPy", "NumPy", [r for r in cells if r.row in rows]),
