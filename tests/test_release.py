@@ -6,6 +6,7 @@ import mmap
 import pickle
 import struct
 import sys
+import sysconfig
 import threading
 import weakref
 
@@ -110,6 +111,7 @@ def test_an_argument_cannot_release_the_array_under_a_call(call):
     assert len(a) == 2
 
 
+@pytest.mark.skipif(bool(sysconfig.get_config_var("Py_GIL_DISABLED")), reason="takes turns through the GIL")
 @pytest.mark.parametrize("role", ["source", "out"])
 def test_release_raises_while_another_thread_is_in_a_call(role):
     """With no timed switching, this thread runs only while the other is inside the call."""

@@ -96,13 +96,15 @@ py::object from_fields(H, const Arguments& args) {
     static constexpr Signature<6> signature{
         "from_fields", {"layout", "count", "out", "biased", "keep_sum", "lossy"}, 1, 1};
     struct Given {
+        Given(H key, H value) : name(key), object(value) {}
         H name, object;
+        std::optional<dv::Field> field;
         Values values;
     };
     std::vector<Given> given;
     if (args.names != nullptr) given.reserve(static_cast<std::size_t>(PyTuple_GET_SIZE(args.names)));
     const auto [layout_argument, count_argument, out, biased, keep_sum, lossy] =
-        signature.match(args, [&](H name, H object) { given.push_back({name, object, {}}); });
+        signature.match(args, [&](H name, H object) { given.emplace_back(name, object); });
     const LayoutArgument layout(layout_argument);
     const dv::Options options = options_of(biased, keep_sum, lossy, out.is_none());
 
@@ -113,16 +115,16 @@ py::object from_fields(H, const Arguments& args) {
         count = Hold(out, "out")->count;
     else if (given.empty())
         fail<py::type_error>("from_fields needs a field, a count or out");
-    std::vector<dv::FieldValues> fields;
-    fields.reserve(given.size());
     for (Given& one : given) {
-        fields.push_back({field_of(*layout.info, one.name), {}});
-        one.values = to_values(one.object, fields.back().field);
+        one.values.take(one.object, one.field.emplace(field_of(*layout.info, one.name)));
         if (!count && one.values.rows != 1) count = one.values.rows;
     }
     const std::size_t rows = count.value_or(1);
-    for (std::size_t i = 0; i < given.size(); ++i)
-        fields[i].values = given[i].values.over(rows, fields[i].field.element->name());
+    std::vector<dv::FieldValues> fields;
+    fields.reserve(given.size());
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): set above
+    for (Given& one : given)
+        fields.push_back({*one.field, one.values.over(rows, one.field->element->name())});
 
     const Hold result = target_array(out, *layout.info, rows);
     const dv::VertexSpan target(layout.info->layout, result->writable().data(), rows);
@@ -198,7 +200,8 @@ py::object copy(H self, const Arguments& args) {
 }  // namespace
 
 py::object pack_values(const dv::Format& format, H values, H out, const dv::Options& options) {
-    const Values given = to_values(values, format);
+    Values given;
+    given.take(values, format);
     const unsigned width = unit_count(format) > 1 ? format.components : 0;
     const auto is_bytes = [&](const py::array& array) { return format.unit() > 1 && array.itemsize() == 1; };
     Values result;
@@ -237,7 +240,8 @@ py::tuple read_one(const View& vertex, const dv::Field& field) {
 
 void write_field(const View& view, const dv::Field& field, H values, H where, const dv::Options& options) {
     const dv::VertexSpan target = view.writable();
-    Values given = to_values(values, field);
+    Values given;
+    given.take(values, field);
     if (where.is_none()) {
         const dv::Column& column = given.over(target.size(), field.element->name());
         return without_gil(target.size(), [&] { dv::write(target, field, column, options); });

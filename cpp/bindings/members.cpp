@@ -90,6 +90,7 @@ std::optional<Member> find_member(const LayoutValue& info, H name) {
 }
 
 dv::Field field_of(const LayoutValue& info, H name) {
+    if (const Member* const known = cached_member(info, name)) return known->field;
     const auto member = find_member(info, name);
     return member ? member->field : info.layout.field(text_of(name, "a name"));
 }

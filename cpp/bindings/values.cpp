@@ -54,11 +54,10 @@ void point_at(Values& values, py::array array, bool has_rows) {
     values.array = std::move(array);
 }
 
-Values one_word(std::uint32_t word) {
-    Values values;
+void one_word(Values& values, H color) {
+    const std::uint32_t word = to_color_word(color);
     values.array = py::bytes(reinterpret_cast<const char*>(&word), sizeof word);
     values.column = dv::Column(dv::d3dcolor, PyBytes_AS_STRING(values.array.ptr()), 0);
-    return values;
 }
 
 /// Makes the column one of a caller's numbers.
@@ -75,32 +74,30 @@ bool is_octahedral(const dv::Element* element) {
     return element != nullptr && element->meaning().encoding == dv::Encoding::octahedral;
 }
 
-Values to_rows(H object, const dv::Format& format, unsigned components, bool color,
+void take_rows(Values& values, H object, const dv::Format& format, unsigned components, bool color,
                const dv::Element* element) {
     const bool is_array = py::isinstance<py::array>(object);
     const bool is_xmcolor = !is_array && ColorType::is(object);
     if (is_xmcolor && (format.is_integer() || components < 3))
         fail<py::type_error>("an XMCOLOR cannot be written as ", components, " of ", format.name);
-    if (is_xmcolor || (color && PyLong_Check(object.ptr()))) return one_word(to_color_word(object));
+    if (is_xmcolor || (color && PyLong_Check(object.ptr()))) return one_word(values, object);
 
     py::array array = is_array ? py::reinterpret_borrow<py::array>(object) : as_array(object);
     py::dtype dtype = array.dtype();
     const dv::Format* number = number_format(dtype);
     if (color && dtype.kind() == 'O' && PyIndex_Check(object.ptr()) != 0 && !is_array)
-        return one_word(to_color_word(object));
+        return one_word(values, object);
     if (number == nullptr || (!is_array && format.is_integer() && dtype.kind() == 'f')) {
         array = coerce("numbers", object, array, format_object(format));
         dtype = array.dtype();
         number = number_format(dtype);
     }
 
-    Values values;
     if (color && number->is_integer() && number->size >= 4 &&
         (array.ndim() == 0 || (array.ndim() == 1 && number == &dv::format_of<std::uint32_t>))) {
-        if (array.ndim() == 0) return one_word(to_color_word(array));
+        if (array.ndim() == 0) return one_word(values, array);
         values.column = dv::Column(dv::d3dcolor, nullptr, 0, order_of(dtype));
-        point_at(values, std::move(array), true);
-        return values;
+        return point_at(values, std::move(array), true);
     }
     if (element == nullptr && array.ndim() > 2) fold(values, array, 1);
 
@@ -121,7 +118,6 @@ Values to_rows(H object, const dv::Format& format, unsigned components, bool col
                           format.bits[0] == 8 && !is_octahedral(element);
     hold_numbers(values.column, is_codes ? codes : *number, dtype, width);
     point_at(values, std::move(array), has_rows);
-    return values;
 }
 
 }  // namespace
@@ -134,16 +130,16 @@ const dv::Column& Values::over(std::size_t count, std::string_view name, std::st
     return column;
 }
 
-Values to_values(H object, const dv::Field& field) {
+void Values::take(H object, const dv::Field& field) {
     const dv::Format& format = field.element->format();
     const bool holds_color =
         field.element->role() == dv::Role::color && format.components >= 3 && !format.is_integer();
-    return to_rows(object, format, field.components, field.whole() && (is_bgra(format) || holds_color),
-                   field.element);
+    take_rows(*this, object, format, field.components, field.whole() && (is_bgra(format) || holds_color),
+              field.element);
 }
 
-Values to_values(H object, const dv::Format& format) {
-    return to_rows(object, format, format.components, is_bgra(format), nullptr);
+void Values::take(H object, const dv::Format& format) {
+    take_rows(*this, object, format, format.components, is_bgra(format), nullptr);
 }
 
 Values to_matrix(H object) {

@@ -12,14 +12,15 @@ struct Values {
     py::object array;
     py::object original;  ///< if `array` was reshaped from more dimensions
 
+    /// Takes rows for a field. For a colour, integers may be packed words. It fills in place, since copying
+    /// a Column that was just written stalls the processor for longer than the rest takes.
+    void take(H object, const dv::Field& field);
+    /// The same for `pack`, which takes any number of leading dimensions.
+    void take(H object, const dv::Format& format);
+
     /// Checks the rows against `count`, and lets one row repeat.
     const dv::Column& over(std::size_t count, std::string_view name, std::string_view of_what = " vertices");
 };
-
-/// Rows for a field. For a colour, integers may be packed words.
-Values to_values(H object, const dv::Field& field);
-/// The same for `pack`, which takes any number of leading dimensions.
-Values to_values(H object, const dv::Format& format);
 
 /// Rows of any length, from a 2-D array.
 Values to_matrix(H object);

@@ -87,6 +87,7 @@ struct Builder {
     }
 
     void set_keyword(H name, H value) const {
+        if (const Member* const known = cached_member(*vertex.info, name)) return set(*known, value);
         const auto member = find_member(*vertex.info, name);
         if (!member) throw py::type_error(no_member(*vertex.info, name));
         set(*member, value);
