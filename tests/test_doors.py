@@ -128,6 +128,17 @@ def test_a_list_of_colour_words_says_how_to_give_them(count, format):
     assert a.read("color").tolist() == [[1, 0, 0, 1]] * count
 
 
+def test_the_advice_for_refused_codes_fits_the_call():
+    layout = Layout([Element("COLOR", "UBYTE4N"), Element("TEXCOORD", "SHORT2N")])
+    with pytest.raises(ValueError, match=r"TEXCOORD.*a\[name\]") as error:
+        VertexArray.from_fields(layout, color=(1, 0, 0), texcoord=(700, 0))
+    assert "uint" not in str(error.value)
+    codes = VertexArray.from_fields(Layout([Element("COLOR", "UBYTE4")]), color=(255, 51, 0, 0))
+    with pytest.raises(ValueError, match=r"a\.view"):
+        codes.convert(layout)
+    assert bytes(codes.view(codes.layout.edit("color", format="UBYTE4N")).convert(layout))[:2] == b"\xff\x33"
+
+
 def test_a_vector_refuses_what_float32_cannot_hold():
     for call in (dv.D3DVECTOR, lambda x: D3DLVERTEX((0, x, 0)), lambda x: setattr(dv.D3DVECTOR(), "z", x)):
         call(math.inf)

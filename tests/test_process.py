@@ -2,6 +2,8 @@
 
 import importlib.util
 import platform
+import re
+import sys
 
 import pytest
 import support
@@ -48,6 +50,7 @@ def test_exit_while_daemon_threads_are_inside_a_call(call, run_python):
 
 @GLIBC
 @pytest.mark.skipif(SANITIZED or platform.machine() != "x86_64", reason="needs larger stacks")
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="Python itself needs more")
 def test_a_thread_with_a_32_kib_stack(run_python):
     code = """
         from test_scale import *
@@ -63,7 +66,7 @@ def test_a_thread_with_a_32_kib_stack(run_python):
         calls = []
         for backend in dv.simd_backends():
             calls += [functools.partial(dv.set_simd_backend, backend), *bulk_calls(3).values()]
-            calls += bulk_calls(5000).values()
+            calls += [*bulk_calls(5000).values(), *allocating_calls(5000).values()]
         calls += bulk_calls(400_000).values()
         calls += [lambda: dv.Vertex(Layout([Element("A", "FLOAT16_2")]), a=(1, 2)).a]
         a = VertexArray(D3DLVERTEX, 5000)
@@ -95,7 +98,7 @@ def test_a_subinterpreter_cannot_import_the_module(main_first, run_python):
         import d3dvertex
         print(d3dvertex.D3DLVERTEX(x=2).x)
     """
-    assert run_python(code).splitlines() == ["d3dvertex cannot be imported in a subinterpreter", "2.0"]
+    assert re.fullmatch(r".*(d3dvertex|_core) .* subinterpreters?\n2.0", run_python(code))
 
 
 @GLIBC

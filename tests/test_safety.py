@@ -410,6 +410,7 @@ def test_repeated_use_leaks_no_references_or_objects():
         for _ in range(rounds):
             exercise(*arguments)
         gc.collect()
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()  # They hold names.
         return [sys.getrefcount(item) for item in watched], sys.getallocatedblocks()
 
     (references, blocks), (later_references, later_blocks) = counts(100), counts(1200)

@@ -210,12 +210,24 @@ def bulk_calls(count):
     }
 
 
+def allocating_calls(count):
+    """The bulk calls that need memory in proportion to the count."""
+    a, skin = VertexArray(D3DLVERTEX, count), VertexArray(Layout.from_fvf(0x100C), count)
+    rows, weights = np.arange(count), np.full((count, 8), 0.125, np.float32)
+    return {
+        "write where": lambda: a.write("color", weights[:, :4], where=rows),
+        "read_skin": skin.read_skin,
+        "write_skin": lambda bones=np.arange(8): skin.write_skin(bones, weights),  # noqa: B008
+        "assign": lambda: a.__setitem__(rows, a[0]),
+    }
+
+
 def test_bulk_calls_release_the_gil():
     """With no timed switching, a waiting thread can run only if the call lets go."""
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1000)
     try:
-        for name, call in bulk_calls(100_000).items():
+        for name, call in (bulk_calls(100_000) | allocating_calls(100_000)).items():
             go, ran = threading.Event(), []
             waiter = threading.Thread(target=lambda go=go, ran=ran: ran.append(go.wait()))
             waiter.start()

@@ -26,6 +26,36 @@ dv::OutputColumn as_numbers(dv::Column column, unsigned components) {
     return dv::OutputColumn(column);
 }
 
+std::string advice_for_source(std::string_view) {
+    return ". If the source holds codes, view it under a layout that gives the element a normalised format "
+           "or a scale, "
+           "as in a.view(a.layout.edit(name, format=...)); or pass lossy=True to clamp";
+}
+
+std::string advice_for(const dv::Format& format, bool is_color, bool has_view) {
+    const bool takes_bytes = format.kind == dv::Kind::unorm && format.bits[0] == 8;
+    return join(". If these are codes, ",
+                takes_bytes ? "pass them as uint8 or divide by 255.0"
+                : is_color  ? "divide by their largest value, such as 255.0"
+                            : "scale them to floats",
+                has_view && format.is_normalised() ? ", or assign them to the view a[name][:]" : "",
+                is_color ? "; colours packed as 0xAARRGGBB are a 1-D uint32 array" : "");
+}
+
+std::string advice_for(const dv::Element& element) {
+    return advice_for(element.format(), element.role() == dv::Role::color, true);
+}
+
+/// Runs work that may refuse an integer, and adds `advice(message)`: what a Python user can do about it.
+template <class Work, class Advice>
+void encode(std::size_t rows, Work work, Advice advice) {
+    try {
+        without_gil(rows, work);
+    } catch (const dv::RefusedCode& error) {
+        fail(error.what(), advice(std::string_view(error.what())));
+    }
+}
+
 /// The vertices that indices or a mask pick.
 struct Picks {
     Picks(H given, std::size_t count)
@@ -128,7 +158,14 @@ py::object from_fields(H, const Arguments& args) {
 
     const Hold result = target_array(out, *layout.info, rows);
     const dv::VertexSpan target(layout.info->layout, result->writable().data(), rows);
-    without_gil(rows, [&] { dv::from_fields(target, fields.data(), fields.size(), options); });
+    encode(
+        rows, [&] { dv::from_fields(target, fields.data(), fields.size(), options); },
+        [&](std::string_view message) {
+            for (const dv::FieldValues& one : fields) {
+                if (message.rfind(one.field.element->title(), 0) == 0) return advice_for(*one.field.element);
+            }
+            return std::string();
+        });
     return result.array();
 }
 
@@ -140,7 +177,7 @@ py::object convert(H self, const Arguments& args) {
     const Hold source(self);
     const Hold result = target_array(out, *LayoutArgument(layout).info, source->count);
     const dv::VertexSpan target = result->writable();
-    without_gil(source->count, [&] { dv::convert(source->span(), target, options); });
+    encode(source->count, [&] { dv::convert(source->span(), target, options); }, advice_for_source);
     return result.array();
 }
 
@@ -151,7 +188,7 @@ py::object update(H self, const Arguments& args) {
     const Hold source(other, "source");
     const Hold array(self);
     const dv::VertexSpan target = array->writable();
-    without_gil(source->count, [&] { dv::update(source->span(), target, options); });
+    encode(source->count, [&] { dv::update(source->span(), target, options); }, advice_for_source);
     return py::none();
 }
 
@@ -218,8 +255,9 @@ py::object pack_values(const dv::Format& format, H values, H out, const dv::Opti
         }
         result.column = dv::Column(format, buffer.buf);
     }
-    without_gil(given.rows,
-                [&] { dv::pack(given.column, given.rows, dv::OutputColumn(result.column), options); });
+    encode(
+        given.rows, [&] { dv::pack(given.column, given.rows, dv::OutputColumn(result.column), options); },
+        [&](std::string_view) { return advice_for(format, format.same_storage(dv::d3dcolor), false); });
     return out.is_none() ? std::move(result.array) : borrow(out);
 }
 
@@ -242,14 +280,15 @@ void write_field(const View& view, const dv::Field& field, H values, H where, co
     const dv::VertexSpan target = view.writable();
     Values given;
     given.take(values, field);
+    const auto advice = [&](std::string_view) { return advice_for(*field.element); };
     if (where.is_none()) {
         const dv::Column& column = given.over(target.size(), field.element->name());
-        return without_gil(target.size(), [&] { dv::write(target, field, column, options); });
+        return encode(target.size(), [&] { dv::write(target, field, column, options); }, advice);
     }
     const Picks picks(where, view.count);
     const dv::Column& column =
         given.over(picks.indices.count, field.element->name(), " vertices that `where` picks");
-    without_gil(picks.indices.count, [&] { dv::write(target, field, column, picks.indices, options); });
+    encode(picks.indices.count, [&] { dv::write(target, field, column, picks.indices, options); }, advice);
 }
 
 void copy_vertices(dv::ConstVertexSpan source, dv::VertexSpan target, bool fresh) {

@@ -1,7 +1,6 @@
 #include "python.hpp"
 
 #include <d3dvertex/layout.hpp>
-#include <d3dvertex/options.hpp>
 
 namespace bindings {
 
@@ -71,13 +70,6 @@ void set_python_error(const std::exception& error) {
         PyErr_SetString(PyExc_IndexError, error.what());
     } else if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
         PyErr_NoMemory();
-    } else if (dynamic_cast<const dv::RefusedCode*>(&error) != nullptr) {
-        PyErr_Format(PyExc_ValueError,
-                     "%s. Divide codes from 0 to 255 by 255.0; only an 8-bit UNORM format takes them as a "
-                     "uint8 array. "
-                     "Give 0xAARRGGBB colours as a 1-D uint32 array, and assign other stored values to the "
-                     "view a[name]",
-                     error.what());
     } else {
         PyErr_SetString(PyExc_ValueError, error.what());
     }
