@@ -152,9 +152,10 @@ py::object from_fields(H, const Arguments& args) {
     const std::size_t rows = count.value_or(1);
     std::vector<dv::FieldValues> fields;
     fields.reserve(given.size());
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): set above
-    for (Given& one : given)
-        fields.push_back({*one.field, one.values.over(rows, one.field->element->name())});
+    for (Given& one : given) {
+        const dv::Field& field = *one.field;  // NOLINT(bugprone-unchecked-optional-access): set above
+        fields.push_back({field, one.values.over(rows, field.element->name())});
+    }
 
     const Hold result = target_array(out, *layout.info, rows);
     const dv::VertexSpan target(layout.info->layout, result->writable().data(), rows);
