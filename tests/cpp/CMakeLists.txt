@@ -1,29 +1,48 @@
-# Each test_<group>.cpp is one ctest. They compile as one unit, since the kernels are slow to compile.
-set(groups structs layouts reference kernels conversions threads)
+# The header is copied, since the folder that holds it may be /usr/include, which a cross compiler must not see.
+find_file(DOCTEST_HEADER doctest/doctest.h REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+configure_file(${DOCTEST_HEADER} include/doctest/doctest.h COPYONLY)
+
 add_executable(d3dvertex_tests main.cpp)
 set_target_properties(d3dvertex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(d3dvertex_tests PRIVATE d3dvertex::d3dvertex)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(d3dvertex_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_compile_definitions(d3dvertex_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
+target_link_libraries(d3dvertex_tests PRIVATE d3dvertex::compiled)
 d3dvertex_warnings(d3dvertex_tests)
+if(MSVC)
+  target_compile_options(d3dvertex_tests PRIVATE /bigobj)
+else()
+  target_compile_options(d3dvertex_tests PRIVATE -O1) # quicker to compile; the kernels keep the build's level
+endif()
 if(MINGW)
   target_link_options(d3dvertex_tests PRIVATE -static)
   target_compile_options(d3dvertex_tests PRIVATE -Wa,-mbig-obj)
-elseif(MSVC)
-  target_compile_options(d3dvertex_tests PRIVATE /bigobj)
 endif()
-foreach(group IN LISTS groups)
+
+function(runs name)
+  add_test(NAME ${name} COMMAND d3dvertex_tests ${ARGN})
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endfunction()
+
+# Each test_<group>.cpp is one ctest. The slowest come first.
+foreach(group threads conversions kernels plans reference meaning structs layouts weld)
   target_sources(d3dvertex_tests PRIVATE test_${group}.cpp)
-  add_test(NAME ${group} COMMAND d3dvertex_tests ${group})
+  runs(${group} --source-file=*test_${group}.cpp)
 endforeach()
 set_tests_properties(threads PROPERTIES ENVIRONMENT D3DVERTEX_THREADS=4)
+
+function(left_out name what)
+  message(STATUS "The test ${name} will not run: it needs ${what}")
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E false)
+  set_tests_properties(${name} PROPERTIES DISABLED ON)
+endfunction()
 
 # A check that lacks its inputs is listed as not run, or is an error where all are meant to be installed.
 function(missing name what)
   if(NOT "$ENV{D3DVERTEX_REQUIRE_ALL}" STREQUAL "")
     message(FATAL_ERROR "The test ${name} needs ${what}")
   endif()
-  message(STATUS "The test ${name} will not run: it needs ${what}")
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E false)
-  set_tests_properties(${name} PROPERTIES DISABLED ON)
+  left_out(${name} "${what}")
 endfunction()
 
 # An .npz file is a zip of .npy files, which are a header and then plain bytes.
@@ -40,9 +59,11 @@ foreach(archive IN LISTS archives)
   extract(${archive} full/${name})
 endforeach()
 if(archives)
-  add_test(NAME full_reference COMMAND d3dvertex_tests full_reference)
-else()
+  runs(full_reference --no-skip "--test-case=all stores and loads")
+elseif(EXISTS ${PROJECT_SOURCE_DIR}/../shared)
   missing(full_reference ../shared/reference)
+else()
+  left_out(full_reference ../shared)
 endif()
 
 # Our headers beside the SDK's, in either order. These only have to compile.

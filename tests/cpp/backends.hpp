@@ -1,19 +1,29 @@
 // Seeded input, and comparing every backend with the scalar one. The fuzzers use this too.
 #pragma once
 
+#include <doctest/doctest.h>
+
 #include <algorithm>
 #include <d3dvertex/d3dvertex.hpp>
 #include <functional>
 #include <optional>
 #include <random>
 
-#include "check.hpp"
+/// The expression throws an `Error` whose message contains `text`.
+#define CHECK_RAISES(Error, text, ...) \
+    CHECK_THROWS_WITH_AS(static_cast<void>(__VA_ARGS__), doctest::Contains(text), Error)
+#define CHECK_REFUSED(text, ...) CHECK_RAISES(std::invalid_argument, text, __VA_ARGS__)
 
 namespace testing {
 
 namespace dv = d3dvertex;
-using dv::detail::join;
+using dv::support::join;
 using Bytes = std::vector<std::byte>;
+
+/// `lossy`, with a choice for `biased` and `keep_sum`.
+inline dv::Options lossy(std::optional<bool> biased = {}, std::optional<bool> keep_sum = {}) {
+    return {biased, keep_sum, false, true};
+}
 
 /// The same numbers on every platform and under any compiler flags.
 class Random {
@@ -51,12 +61,19 @@ public:
 
     dv::ByteOrder order() { return below(3) == 0 ? dv::ByteOrder::big : dv::ByteOrder::little; }
 
+    /// Mostly lossy, since random values seldom fit.
+    dv::Options options() {
+        const auto choice = [&] { return below(4) == 0 ? std::nullopt : std::optional<bool>(below(3) == 0); };
+        return {choice(), choice(), false, below(4) != 0};
+    }
+
 private:
     std::mt19937 engine_;
 };
 
 inline void on_each_backend(const std::function<void()>& run) {
     for (const std::string& name : dv::simd_backends()) {
+        INFO("backend ", name);
         dv::set_simd_backend(name);
         run();
     }
@@ -76,10 +93,10 @@ inline bool backends_agree(std::byte* target, std::size_t size, const std::funct
             refusal = error.what();
         }
         const Bytes after(target, target + size);
-        CHECK(refusal.empty() || after == before);
+        REQUIRE((refusal.empty() || after == before));
         if (!scalar) scalar.emplace(after, refusal);
-        CHECK(refusal == scalar->second);
-        CHECK(after == scalar->first);
+        REQUIRE(refusal == scalar->second);
+        REQUIRE(after == scalar->first);
     });
     return scalar->second.empty();
 }

@@ -23,14 +23,14 @@ public:
     Guarded() {
 #ifdef _WIN32
         void* const all = VirtualAlloc(nullptr, 3 * span, MEM_RESERVE, PAGE_NOACCESS);
-        CHECK(all != nullptr);
+        REQUIRE(all != nullptr);
         start_ = static_cast<std::byte*>(all) + span;
-        CHECK(VirtualAlloc(start_, span, MEM_COMMIT, PAGE_READWRITE) != nullptr);
+        REQUIRE(VirtualAlloc(start_, span, MEM_COMMIT, PAGE_READWRITE) != nullptr);
 #else
         void* const all = mmap(nullptr, 3 * span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        CHECK(all != MAP_FAILED);
+        REQUIRE(all != MAP_FAILED);
         start_ = static_cast<std::byte*>(all) + span;
-        CHECK(mprotect(start_, span, PROT_READ | PROT_WRITE) == 0);
+        REQUIRE(mprotect(start_, span, PROT_READ | PROT_WRITE) == 0);
 #endif
     }
     ~Guarded() {
@@ -45,7 +45,7 @@ public:
 
     /// Replaces the buffer with one of random bytes.
     std::byte* place(std::size_t size, unsigned where, Random& random) {
-        CHECK(size + margin <= span);
+        REQUIRE(size + margin <= span);
         first_ = where == at_end ? span - size : where;
         last_ = first_ + size;
         low_ = first_ - std::min(first_, margin);
@@ -59,8 +59,8 @@ public:
         const Bytes below(start_ + low_, start_ + first_);
         const Bytes above(start_ + last_, start_ + high_);
         const bool done = backends_agree(start_ + first_, last_ - first_, call);
-        CHECK(std::equal(below.begin(), below.end(), start_ + low_));
-        CHECK(std::equal(above.begin(), above.end(), start_ + last_));
+        REQUIRE(std::equal(below.begin(), below.end(), start_ + low_));
+        REQUIRE(std::equal(above.begin(), above.end(), start_ + last_));
         return done;
     }
 

@@ -3,21 +3,21 @@
 #include <fstream>
 #include <sstream>
 
-#include "backends.hpp"
+#include "float_modes.hpp"
 
 namespace testing {
 
 /// The data of a version 1 .npy file.
 template <class T>
 static std::vector<T> read_npy(const std::string& name) {
-    context = name;
+    INFO(name);
     std::ostringstream stream;
     stream << std::ifstream(name + ".npy", std::ios::binary).rdbuf();
     const std::string file = stream.str();
-    CHECK(file.find("NUMPY\1") == 1 && file.find("'fortran_order': False") != std::string::npos);
-    const std::size_t start = 10U + dv::detail::peek<std::uint16_t>(&file[8]);
+    REQUIRE((file.find("NUMPY\1") == 1 && file.find("'fortran_order': False") != std::string::npos));
+    const std::size_t start = 10U + dv::support::peek<std::uint16_t>(&file[8]);
     std::vector<T> values((file.size() - start) / sizeof(T));
-    CHECK(!values.empty());
+    REQUIRE(!values.empty());
     std::memcpy(values.data(), &file[start], values.size() * sizeof(T));
     return values;
 }
@@ -31,17 +31,17 @@ static void check_format(const dv::Format& format, bool full) {
     const auto loaded = read_npy<float>(stem + "load_out");
     const std::size_t stores = stored.size() / format.size;
     const auto undefined = full ? read_npy<char>(stem + "store_undefined") : std::vector<char>(stores);
-    CHECK(values.size() == stores * format.components);
-    CHECK(loaded.size() == raw.size() / format.size * format.components);
-    context = stem;
+    REQUIRE(values.size() == stores * format.components);
+    REQUIRE(loaded.size() == raw.size() / format.size * format.components);
+    INFO(stem);
     on_each_backend([&] {
         Bytes packed(stored.size());
         dv::pack(format, values.data(), stores, packed.data());
         for (std::size_t at = 0; at < stored.size(); ++at)
-            CHECK(packed[at] == stored[at] || undefined[at / format.size] != 0);
+            REQUIRE((packed[at] == stored[at] || undefined[at / format.size] != 0));
         std::vector<float> unpacked(loaded.size());
         dv::unpack(format, raw.data(), raw.size() / format.size, unpacked.data());
-        CHECK(std::memcmp(unpacked.data(), loaded.data(), loaded.size() * sizeof(float)) == 0);
+        REQUIRE(std::memcmp(unpacked.data(), loaded.data(), loaded.size() * sizeof(float)) == 0);
     });
 }
 
@@ -52,13 +52,13 @@ static void check_xm_formats(bool full) {
         check_format(format, full);
         ++checked;
     }
-    CHECK(checked == 30);
+    REQUIRE(checked == 30);
 }
 
-TEST(reference, selected_stores_and_loads) { check_xm_formats(false); }
-TEST(full_reference, all_stores_and_loads) { check_xm_formats(true); }
+TEST_CASE("selected stores and loads") { check_xm_formats(false); }
+TEST_CASE("all stores and loads" * doctest::skip()) { check_xm_formats(true); }
 
-TEST(reference, xmcolor_around_every_threshold) {
+TEST_CASE("XmColor around every threshold") {
     const auto thresholds = read_npy<std::uint32_t>("selection/thresholds");
     std::vector<std::uint32_t> inputs{0,          1,          0x007FFFFF, 0x3F800000, 0x3F800001, 0x7F800000,
                                       0x7F800001, 0x7FC00000, 0x80000000, 0x80000001, 0xFF800000, 0xFFC00000};
@@ -76,37 +76,40 @@ TEST(reference, xmcolor_around_every_threshold) {
             std::memcpy(&rgba[4 * row + c], &bits, 4);
             if (bits <= 0x7F800000) expected[row] |= static_cast<std::uint32_t>(code) << shifts[c];
         }
-        CHECK(dv::XmColor(&rgba[4 * row]).c == expected[row]);
     }
+    in_each_float_mode([&] {
+        for (std::size_t row = 0; row < inputs.size(); ++row)
+            REQUIRE(dv::XmColor(&rgba[4 * row]).c == expected[row]);
+    });
     on_each_backend([&] {
         std::vector<std::uint32_t> words(expected.size());
         dv::pack(dv::d3dcolor, rgba.data(), words.size(), words.data());
-        CHECK(words == expected);
+        REQUIRE(words == expected);
     });
 }
 
-TEST(reference, all_256_xmcolor_loads) {
+TEST_CASE("all 256 XmColor loads") {
     const auto loads = read_npy<float>("selection/load");
     for (std::uint32_t r = 0; r < 256; ++r) {
         const std::uint32_t g = r ^ 0x55, b = r ^ 0xAA, a = r ^ 0xFF;
         const std::array<float, 4> expected{loads.at(r), loads.at(g), loads.at(b), loads.at(a)};
         const dv::XmColor color(a << 24 | r << 16 | g << 8 | b);
-        CHECK(color.load() == expected);
+        REQUIRE(color.load() == expected);
         on_each_backend([&] {
             std::array<float, 4> unpacked{};
             dv::unpack(dv::d3dcolor, &color, 1, unpacked.data());
-            CHECK(unpacked == expected);
+            REQUIRE(unpacked == expected);
         });
     }
 }
 
 /// Each line of the file is a case: a code, then a stride and six numbers an element, or "invalid".
-TEST(reference, fvf_codes_give_the_listed_elements) {
+TEST_CASE("FVF codes give the listed elements") {
     std::ifstream file("selection/fvf.json");
     int cases = 0;
     for (std::string line; std::getline(file, line);) {
         if (line.find("0x") == std::string::npos) continue;
-        context = line;
+        INFO(line);
         ++cases;
         std::vector<std::size_t> numbers;
         for (std::size_t at = 0, used = 0; (at = line.find_first_of("0123456789", at + used)) < line.size();)
@@ -122,10 +125,10 @@ TEST(reference, fvf_codes_give_the_listed_elements) {
             if (e.stream == dv::decl_end.stream) break;
             ours.insert(ours.end(), {e.stream, e.offset, e.type, e.method, e.usage, e.usage_index});
         }
-        CHECK(ours == numbers);
-        CHECK(dv::from_fvf(dv::to_fvf(layout)) == layout);
+        REQUIRE(ours == numbers);
+        REQUIRE(dv::from_fvf(dv::to_fvf(layout)) == layout);
     }
-    CHECK(cases == 160);
+    REQUIRE(cases == 160);
 }
 
 }  // namespace testing

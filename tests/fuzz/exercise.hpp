@@ -21,14 +21,18 @@ auto unless_refused(const Call& call) -> std::optional<decltype(call())> {
 inline void check_round_trips(const dv::Layout& layout) {
     const std::uint32_t slot = layout.stream().slot;
     if (const auto code = unless_refused([&] { return dv::to_fvf(layout); }))
-        CHECK(dv::from_fvf(*code).same_storage(layout));
+        REQUIRE(dv::from_fvf(*code).same_storage(layout));
     if (const auto records = unless_refused([&] { return dv::to_declaration(layout); }))
-        CHECK(dv::from_declaration(records->data(), 8 * records->size(), slot, layout.stride())
-                  .same_storage(layout));
+        REQUIRE(dv::from_declaration(records->data(), 8 * records->size(), slot, layout.stride())
+                    .same_storage(layout));
     if (const auto inputs = unless_refused([&] { return dv::to_input_elements(layout); }))
-        CHECK(dv::from_input_elements(*inputs, slot, layout.stride()).same_storage(layout));
-    if (layout.byte_order() == dv::ByteOrder::little && !layout.elements().empty())
-        CHECK(dv::from_fmt(dv::to_fmt(layout), slot).same_storage(layout));
+        REQUIRE(dv::from_input_elements(*inputs, slot, layout.stride()).same_storage(layout));
+    const auto in_dxgi = [](const dv::Element& e) { return dv::dxgi_code(e.format()) != dv::Format::none; };
+    const auto& elements = layout.elements();
+    if (layout.byte_order() == dv::ByteOrder::big || elements.empty()) return;
+    const auto text = unless_refused([&] { return dv::to_fmt(layout); });
+    REQUIRE((text || !std::all_of(elements.begin(), elements.end(), in_dxgi)));
+    if (text) REQUIRE(dv::from_fmt(*text, slot).same_storage(layout));
 }
 
 /// Random vertices in an allocation of exactly their size, so that AddressSanitizer sees any overrun.
@@ -47,14 +51,19 @@ inline void check_conversions(const dv::Layout& layout, Random& random) {
     std::vector<dv::Element> elements;
     for (const dv::Element& e : layout.elements()) {
         const dv::Format& format = dv::formats[random.below(dv::formats.size())];
-        elements.emplace_back(e.semantic(), format.name, e.index());
+        dv::Meaning meaning;
+        if (random.below(6) == 0) meaning = dv::Meaning::uniform(1 + random.below(3), -0.5 * random.below(3));
+        if (format.components == 2 && random.below(8) == 0)
+            meaning = dv::Meaning::uniform(2, -1, dv::Encoding::octahedral);
+        elements.emplace_back(e.semantic(), format.name, e.index(), dv::append_aligned, std::uint8_t{0},
+                              meaning);
     }
     const dv::Layout other(elements, dv::Layout::tight, random.order());
     std::size_t count = random.below(layout.stride() > 512 ? 3 : 70);
-    if (count == 69) count = 1300 + random.below(1500);  // enough for moves to be compiled into shuffles
+    if (count == 69) count = 1300 + random.below(1500);  // several blocks
     HeapVertices parsed(layout, count, random);
     HeapVertices converted(other, count, random);
-    const dv::Options options{random.below(2) == 0};
+    const dv::Options options = random.options();
     converted.agree([&] { dv::convert(parsed.span, converted.span, options); });
     parsed.agree([&] { dv::convert(converted.span, parsed.span, options); });
     parsed.agree([&] { dv::update(converted.span, parsed.span, options); });
@@ -62,9 +71,19 @@ inline void check_conversions(const dv::Layout& layout, Random& random) {
     const dv::Element& element = layout.elements()[random.below(elements.size())];
     const unsigned components = element.format().components;
     std::vector<float> values(count * components);
-    CHECK(backends_agree(reinterpret_cast<std::byte*>(values.data()), 4 * values.size(),
-                         [&] { dv::read(parsed.span, element, {values.data(), components}); }));
-    CHECK(parsed.agree([&] { dv::write(parsed.span, element, {values.data(), components}, {false}); }));
+    REQUIRE(backends_agree(reinterpret_cast<std::byte*>(values.data()), 4 * values.size(),
+                           [&] { dv::read(parsed.span, element, {values.data(), components}); }));
+    const auto write = [&] { dv::write(parsed.span, element, {values.data(), components}, lossy(false)); };
+    REQUIRE(parsed.agree(write) == !element.shadowed());
+
+    const unsigned slots = dv::skin_slots(layout);
+    if (slots == 0) return;
+    std::vector<std::uint32_t> bones(count * slots);
+    std::vector<float> weights(bones.size());
+    backends_agree(reinterpret_cast<std::byte*>(weights.data()), 4 * weights.size(),
+                   [&] { dv::read_skin(parsed.span, bones.data(), weights.data()); });
+    converted.agree(
+        [&] { dv::write_skin(converted.span, {bones.data(), slots}, {weights.data(), slots}, options); });
 }
 
 /// `data` is the fuzzer's input, which also seeds the conversions.

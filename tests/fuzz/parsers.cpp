@@ -1,5 +1,7 @@
 // The libFuzzer harnesses for the C++ parsers, in one program because the kernels are slow to compile.
 // FUZZ_PARSER names the one to run.
+#define DOCTEST_CONFIG_IMPLEMENT
+#define DOCTEST_CONFIG_SUPER_FAST_ASSERTS  // which work outside a test case
 #include <map>
 
 #include "exercise.hpp"
@@ -9,9 +11,9 @@ namespace testing {
 /// Input: an FVF code, then any bytes.
 static void fuzz_fvf(const std::uint8_t* data, std::size_t size) {
     if (size < 4) return;
-    const auto layout = unless_refused([&] { return dv::from_fvf(dv::detail::peek<std::uint32_t>(data)); });
+    const auto layout = unless_refused([&] { return dv::from_fvf(dv::support::peek<std::uint32_t>(data)); });
     if (!layout) return;
-    CHECK(dv::from_fvf(dv::to_fvf(*layout)) == *layout);
+    REQUIRE(dv::from_fvf(dv::to_fvf(*layout)) == *layout);
     exercise(*layout, data, size);
 }
 
@@ -24,7 +26,7 @@ static void fuzz_declaration(const std::uint8_t* data, std::size_t size) {
         unless_refused([&] { return dv::from_declaration(data + 3, size - 3, data[0], stride, order); });
     if (!layout) return;
     if (const auto records = unless_refused([&] { return dv::to_declaration(*layout); }))
-        CHECK(dv::from_declaration(records->data(), 8 * records->size(), data[0], stride) == *layout);
+        REQUIRE(dv::from_declaration(records->data(), 8 * records->size(), data[0], stride) == *layout);
     exercise(*layout, data, size);
 }
 
@@ -36,10 +38,10 @@ static void fuzz_fmt(const std::uint8_t* data, std::size_t size) {
     if (!layout) return;
     const std::string written = dv::to_fmt(*layout);
     const dv::Layout again = dv::from_fmt(written, slot);
-    CHECK(again == *layout);
-    CHECK(dv::to_fmt(again) == written);
-    CHECK(again.stream().per_instance == layout->stream().per_instance);
-    CHECK(again.stream().step_rate == layout->stream().step_rate);
+    REQUIRE(again == *layout);
+    REQUIRE(dv::to_fmt(again) == written);
+    REQUIRE(again.stream().per_instance == layout->stream().per_instance);
+    REQUIRE(again.stream().step_rate == layout->stream().step_rate);
     exercise(*layout, data, size);
 }
 
@@ -49,7 +51,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     using namespace testing;
     static const std::map<std::string, decltype(&fuzz_fvf)> harnesses{
         {"fvf", fuzz_fvf}, {"declaration", fuzz_declaration}, {"fmt", fuzz_fmt}};
-    static const auto harness = harnesses.at(dv::detail::environment("FUZZ_PARSER"));
+    static const auto harness = [] {
+        static doctest::Context context;
+        context.setAsDefaultForAssertsOutOfTestCases();
+        context.setAssertHandler([](const doctest::AssertData& failed) {
+            std::fprintf(stderr, "%s:%d: %s\n", failed.m_file, failed.m_line, failed.m_expr);
+            std::abort();
+        });
+        return harnesses.at(dv::detail::environment("FUZZ_PARSER"));
+    }();
     harness(data, size);
     return 0;
 }
