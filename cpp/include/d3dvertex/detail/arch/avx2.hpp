@@ -24,7 +24,7 @@ D3DVERTEX_TARGET_BEGIN("avx2,fma,f16c")
 namespace d3dvertex::detail::avx2 {
 
 inline constexpr std::string_view name = "avx2";
-inline constexpr std::size_t lanes = 8, cell = 16, depth = 6;
+inline constexpr std::size_t lanes = 8, cell = 16, depth = 12;
 constexpr bool can_access(unsigned access) { return access <= 4; }
 using F = __m256;
 using I = __m256i;
@@ -48,6 +48,9 @@ D3DVERTEX_INLINE bool any(Mask m) { return _mm256_movemask_ps(floats(m)) != 0; }
 D3DVERTEX_INLINE __m128i close_up(I a) { return _mm256_castsi256_si128(_mm256_permute4x64_epi64(a, 0x08)); }
 D3DVERTEX_INLINE I open_out(__m128i a) { return _mm256_permute4x64_epi64(_mm256_castsi128_si256(a), 0x50); }
 D3DVERTEX_INLINE I widen_shorts(I a) { return _mm256_unpacklo_epi16(a, splat(0)); }
+D3DVERTEX_INLINE I narrow_shorts(I a) { return _mm256_packus_epi32(a, a); }
+D3DVERTEX_INLINE I most_shorts(I a, I b) { return _mm256_max_epu16(a, b); }
+D3DVERTEX_INLINE bool any_short_above(I a, std::uint16_t limit) { const I over = _mm256_subs_epu16(a, splat(static_cast<int>(limit * 0x10001U))); return _mm256_testz_si256(over, over) == 0; }
 D3DVERTEX_INLINE I narrow_doubles(I a) { return open_out(sse2::ints(_mm256_cvtpd_ps(_mm256_castsi256_pd(a)))); }
 D3DVERTEX_INLINE I convert_from_halves(I a) { return ints(_mm256_cvtph_ps(close_up(a))); }
 D3DVERTEX_INLINE I convert_to_halves(I a) { return open_out(_mm256_cvtps_ph(floats(a), 0)); }
@@ -60,10 +63,30 @@ struct Picker {
     D3DVERTEX_INLINE I into(I old, I x) const { return either(old, only(x)); }
 };
 
+/// Broadcasts, which take no shuffle.
+template <unsigned access>
+D3DVERTEX_INLINE I load_cell(const std::byte* at) {
+    if constexpr (access == 4)
+        return table(at);
+    else if constexpr (access == 3)
+        return _mm256_set1_epi64x(peek<long long>(at));
+    else
+        return splat(static_cast<int>(load_short<access>(at)));
+}
+
 template <unsigned access>
 D3DVERTEX_INLINE I load_cells(const std::byte* at, std::ptrdiff_t apart, std::uint64_t) {
-    return _mm256_inserti128_si256(_mm256_castsi128_si256(sse2::load_cells<access>(at)),
-                                   sse2::load_cells<access>(at + apart), 1);
+    return _mm256_blend_epi32(load_cell<access>(at), load_cell<access>(at + apart), 0xF0);
+}
+
+template <unsigned access>
+D3DVERTEX_INLINE void store_dense(std::byte* at, I x) {
+    if constexpr (access == 4)
+        store(at, x);
+    else if constexpr (access == 3)
+        sse2::store(at, close_up(x));
+    else
+        sse2::store_cells<3>(at, 0, 0, _mm_unpacklo_epi32(_mm256_castsi256_si128(x), _mm256_extracti128_si256(x, 1)));
 }
 
 template <unsigned access>

@@ -14,7 +14,7 @@ D3DVERTEX_TARGET_BEGIN("avx2,fma,f16c,avx512f,avx512dq,avx512bw,avx512vl,avx512v
 namespace d3dvertex::detail::avx512 {
 
 inline constexpr std::string_view name = "avx512";
-inline constexpr std::size_t lanes = 16, cell = 64, depth = 8;
+inline constexpr std::size_t lanes = 16, cell = 64, depth = 12;
 constexpr bool can_access(unsigned) { return true; }
 using F = __m512;
 using I = __m512i;
@@ -35,6 +35,9 @@ D3DVERTEX_INLINE Mask is_nan(F a) { return _mm512_cmp_ps_mask(a, a, _CMP_UNORD_Q
 D3DVERTEX_INLINE I select(Mask m, I yes, I no) { return _mm512_mask_blend_epi32(m, no, yes); }
 D3DVERTEX_INLINE bool any(Mask m) { return m != 0; }
 D3DVERTEX_INLINE I widen_shorts(I a) { return _mm512_cvtepu16_epi32(_mm512_castsi512_si256(a)); }
+D3DVERTEX_INLINE I narrow_shorts(I a) { return _mm512_castsi256_si512(_mm512_cvtepi32_epi16(a)); }
+D3DVERTEX_INLINE I most_shorts(I a, I b) { return _mm512_castsi256_si512(avx2::most_shorts(_mm512_castsi512_si256(a), _mm512_castsi512_si256(b))); }
+D3DVERTEX_INLINE bool any_short_above(I a, std::uint16_t limit) { return avx2::any_short_above(_mm512_castsi512_si256(a), limit); }
 D3DVERTEX_INLINE I narrow_doubles(I a) { return ints(_mm512_castps256_ps512(_mm512_cvtpd_ps(_mm512_castsi512_pd(a)))); }
 D3DVERTEX_INLINE I convert_from_halves(I a) { return ints(_mm512_cvtph_ps(_mm512_castsi512_si256(a))); }
 D3DVERTEX_INLINE I convert_to_halves(I a) { return _mm512_castsi256_si512(_mm512_maskz_cvtps_ph(0xFFFF, floats(a), 0)); }
@@ -71,6 +74,9 @@ D3DVERTEX_INLINE void store_cells(std::byte* at, std::ptrdiff_t, [[maybe_unused]
     else
         sse2::store_cells<access>(at, 0, 0, _mm512_castsi512_si128(x));
 }
+
+template <unsigned access>
+void store_dense(std::byte* at, I x);
 
 #include "../kernels/kernels.inl"
 

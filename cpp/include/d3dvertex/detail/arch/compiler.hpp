@@ -22,12 +22,12 @@
 
 #if defined(_MSC_VER) && !defined(__clang__)
 #define D3DVERTEX_INLINE __forceinline
-#define D3DVERTEX_UNREACHABLE __assume(0)
+#define D3DVERTEX_NOINLINE __declspec(noinline)
 // Hides a value from the optimiser. MSVC needs none of this, since /fp:precise fuses nothing.
 #define D3DVERTEX_OPAQUE(constraint, value)
 #else
 #define D3DVERTEX_INLINE inline __attribute__((always_inline))
-#define D3DVERTEX_UNREACHABLE __builtin_unreachable()
+#define D3DVERTEX_NOINLINE __attribute__((noinline))
 #define D3DVERTEX_OPAQUE(constraint, value) __asm__("" : constraint(value))
 #endif
 

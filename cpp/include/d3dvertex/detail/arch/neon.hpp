@@ -8,7 +8,7 @@
 namespace d3dvertex::detail::neon {
 
 inline constexpr std::string_view name = "neon";
-inline constexpr std::size_t lanes = 4, cell = 16, depth = 8;
+inline constexpr std::size_t lanes = 4, cell = 16, depth = 12;
 inline constexpr bool can_stream = false, has_halves = true;
 constexpr bool can_access(unsigned access) { return access <= 4; }
 
@@ -68,7 +68,9 @@ D3DVERTEX_INLINE I widen_shorts(I a) { return vreinterpretq_s32_u32(vmovl_u16(vr
 D3DVERTEX_INLINE I narrow_doubles(I a) { return twice(vreinterpret_s32_f32(vcvt_f32_f64(vreinterpretq_f64_s32(a)))); }
 D3DVERTEX_INLINE I convert_from_halves(I a) { return ints({vcvt_f32_f16(vreinterpret_f16_s32(vget_low_s32(a)))}); }
 D3DVERTEX_INLINE I convert_to_halves(I a) { return twice(vreinterpret_s32_f16(vcvt_f16_f32(floats(a).v))); }
-I narrow_shorts(I a);
+D3DVERTEX_INLINE I narrow_shorts(I a) { return twice(vreinterpret_s32_s16(vmovn_s32(a))); }
+D3DVERTEX_INLINE I most_shorts(I a, I b) { return vreinterpretq_s32_u16(vmaxq_u16(vreinterpretq_u16_s32(a), vreinterpretq_u16_s32(b))); }
+D3DVERTEX_INLINE bool any_short_above(I a, std::uint16_t limit) { return vmaxvq_u16(vreinterpretq_u16_s32(a)) > limit; }
 // clang-format on
 
 struct Picker {
@@ -97,6 +99,9 @@ D3DVERTEX_INLINE void store_cells(std::byte* at, std::ptrdiff_t, std::uint64_t, 
         std::memcpy(at, &bits, std::size_t{1} << access);
     }
 }
+
+template <unsigned access>
+void store_dense(std::byte* at, I x);
 
 #include "../kernels/kernels.inl"
 

@@ -9,10 +9,10 @@ inline constexpr std::string_view name = "scalar";
 inline constexpr std::size_t lanes = 4;
 /// A vector is one or more cells of this many bytes, each for its own period.
 inline constexpr std::size_t cell = 16;
-/// The registers in each of the machine's sets.
+/// The registers in the machine's batch.
 inline constexpr std::size_t depth = 2;
 inline constexpr bool can_stream = false;
-/// Whether `convert_from_halves` and `convert_to_halves` are more than declared.
+/// Whether `convert_from_halves` and the three after it are more than declared.
 inline constexpr bool has_halves = false;
 constexpr bool can_access(unsigned access) { return access <= 4; }
 
@@ -87,6 +87,9 @@ inline I narrow_shorts(I a) { return {a[0] | a[1] << 16, a[2] | a[3] << 16, 0, 0
 inline I narrow_doubles(I a) { return ints(F{static_cast<float>(peek<double>(&a[0])), static_cast<float>(peek<double>(&a[2])), 0, 0}); }
 I convert_from_halves(I a);
 I convert_to_halves(I a);
+/// For unsigned 16-bit values, in the first half of each cell.
+I most_shorts(I a, I b);
+bool any_short_above(I a, std::uint16_t limit);
 // clang-format on
 
 /// Gives each byte of a cell the one that the table names. `picked` has a bit where that is not `no_byte`.
@@ -117,6 +120,10 @@ template <unsigned access>
 void store_cells(std::byte* at, std::ptrdiff_t /*apart*/, std::uint64_t /*mask*/, I x) {
     std::memcpy(at, &x, std::size_t{1} << access);
 }
+
+/// The same with no room between the places, where a vector has several cells.
+template <unsigned access>
+void store_dense(std::byte* at, I x);
 
 #include "../kernels/kernels.inl"
 

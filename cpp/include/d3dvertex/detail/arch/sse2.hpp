@@ -9,7 +9,7 @@ D3DVERTEX_TARGET_BEGIN("ssse3")
 namespace d3dvertex::detail::sse2 {
 
 inline constexpr std::string_view name = "sse2";
-inline constexpr std::size_t lanes = 4, cell = 16, depth = 6;
+inline constexpr std::size_t lanes = 4, cell = 16, depth = 12;
 inline constexpr bool has_halves = false;
 constexpr bool can_access(unsigned access) { return access <= 4; }
 using F = __m128;
@@ -38,6 +38,8 @@ D3DVERTEX_INLINE I narrow_shorts(I a) { return _mm_shuffle_epi8(a, _mm_setr_epi3
 D3DVERTEX_INLINE I narrow_doubles(I a) { return ints(_mm_cvtpd_ps(_mm_castsi128_pd(a))); }
 I convert_from_halves(I a);
 I convert_to_halves(I a);
+I most_shorts(I a, I b);
+bool any_short_above(I a, std::uint16_t limit);
 // clang-format on
 
 /// SSE shifts every lane by one count. So there are four shifts, and one lane is taken from each.
@@ -85,6 +87,9 @@ D3DVERTEX_INLINE void store_cells(std::byte* at, std::ptrdiff_t, std::uint64_t, 
         std::memcpy(at, &bits, std::size_t{1} << access);
     }
 }
+
+template <unsigned access>
+void store_dense(std::byte* at, I x);
 
 #include "../kernels/kernels.inl"
 

@@ -39,7 +39,7 @@ D3DVERTEX_INLINE I most(I a, I b) { return D3DVERTEX_MM(max_epi32)(a, b); }
 D3DVERTEX_INLINE I most_unsigned(I a, I b) { return D3DVERTEX_MM(max_epu32)(a, b); }
 D3DVERTEX_INLINE I shift_left_each(I a, I n) { return D3DVERTEX_MM(sllv_epi32)(a, n); }
 D3DVERTEX_INLINE I shift_right_each(I a, I n) { return D3DVERTEX_MM(srav_epi32)(a, n); }
-I narrow_shorts(I a);
+
 #endif
 // clang-format on
 

@@ -28,6 +28,8 @@ D3DVERTEX_INLINE Mask above_unsigned(I a, I b) {
         D3DVERTEX_INLINE explicit Name(Tables t) : a(t[0]) {}         \
         D3DVERTEX_INLINE I operator()(I x) const { return (result); } \
     }
+D3DVERTEX_STEP(Fill, (static_cast<void>(x), a));
+D3DVERTEX_STEP(FillMore, either(x, a));
 D3DVERTEX_STEP(ShiftLeft, shift_left_each(x, a));
 D3DVERTEX_STEP(Masked, both(x, a));
 D3DVERTEX_STEP(ShiftRight, shift_right_each(x, a));
@@ -57,17 +59,21 @@ struct ClampInteger {
 };
 
 /// Signed integers to floats. The factor comes in two parts, which together can stand for a division.
+/// `extras` is 0 where the first part is enough, and 1 where no result is below the least.
+template <int extras>
 struct Dequantise {
     F coarse, fine, least;
     D3DVERTEX_INLINE explicit Dequantise(Tables t)
         : coarse(floats(t[0])), fine(floats(t[1])), least(floats(t[2])) {}
     D3DVERTEX_INLINE I operator()(I code) const {
         const F x = to_float(code);
-        return ints(at_least(multiply_add(x, coarse, mul(x, fine)), least));
+        const F product = extras == 0 ? mul(x, coarse) : multiply_add(x, coarse, mul(x, fine));
+        return ints(extras == 2 ? at_least(product, least) : product);
     }
 };
 
 struct FromUnsigned {
+    D3DVERTEX_INLINE explicit FromUnsigned(Tables) {}
     D3DVERTEX_INLINE I operator()(I x) const {
         return ints(
             multiply_add(to_float(shift_right(x, 16)), splat(65536.0F), to_float(both(x, splat(0xFFFF)))));
@@ -95,6 +101,7 @@ struct Quantise {
 /// Floats other than NaN to 32-bit integers, whose upper limits are not floats.
 template <bool is_signed>
 struct Saturate {
+    D3DVERTEX_INLINE explicit Saturate(Tables) {}
     D3DVERTEX_INLINE I operator()(I bits) const {
         const I limit = ints(power_of_two(is_signed ? 31 : 32));
         F x = at_least(floats(bits), splat(is_signed ? -2147483648.0F : 0.0F));
@@ -127,20 +134,13 @@ struct FromSmallFloat {
     }
 };
 
-/// From halves that lie side by side at the start of each cell.
+/// From halves that lie side by side at the start of each cell. Unlike the hardware, it keeps a NaN signalling.
 struct FromHalf {
+    D3DVERTEX_INLINE explicit FromHalf(Tables) {}
     D3DVERTEX_INLINE I operator()(I halves) const {
-        if constexpr (has_halves) {
-            const I x = convert_from_halves(halves);
-            const Mask nan = is_nan(floats(x));
-            if (!any(nan)) return x;
-            // The hardware quietens a signalling NaN.
-            return select(nan, both(x, either(shift_left(widen_shorts(halves), 13), splat(~0x400000))), x);
-        } else {
-            const I code = widen_shorts(halves);
-            const I size = shift_left(both(code, splat(0x7FFF)), 13);
-            return either(widen_float(size, size), sign_of(shift_left(code, 16)));
-        }
+        const I code = widen_shorts(halves);
+        const I size = shift_left(both(code, splat(0x7FFF)), 13);
+        return either(widen_float(size, size), sign_of(shift_left(code, 16)));
     }
 };
 
@@ -175,18 +175,15 @@ struct ToSmallFloat {
     }
 };
 
-/// To halves that lie side by side at the start of each cell.
+/// To halves that lie side by side at the start of each cell, where the hardware cannot.
 struct ToHalf {
+    Narrowing narrowing;
+    D3DVERTEX_INLINE explicit ToHalf(Tables) : narrowing(splat(13)) {}
     D3DVERTEX_INLINE I operator()(I x) const {
-        if constexpr (has_halves) {
-            return convert_to_halves(x);
-        } else {
-            const I size = magnitude(x);
-            const I code =
-                Narrowing(splat(13)).nearest(size, at_most(floats(size), power_of_two(-14)), splat(0x7C00));
-            const I nan = either(both(shift_right(size, 13), splat(0x3FF)), splat(0x7E00));
-            return narrow_shorts(either(select(is_nan(floats(x)), nan, code), shift_right(sign_of(x), 16)));
-        }
+        const I size = magnitude(x);
+        const I code = narrowing.nearest(size, at_most(floats(size), power_of_two(-14)), splat(0x7C00));
+        const I nan = either(both(shift_right(size, 13), splat(0x3FF)), splat(0x7E00));
+        return narrow_shorts(either(select(is_nan(floats(x)), nan, code), shift_right(sign_of(x), 16)));
     }
 };
 
@@ -249,31 +246,30 @@ struct CheckBits {
     }
 };
 
+// These mark the lanes that fail in `bad`.
+
 /// Floats within a of a whole number.
 struct CheckWhole {
-    I furthest;
-    D3DVERTEX_INLINE CheckWhole() : furthest(splat(0)) {}
-    D3DVERTEX_INLINE void see(I x, Tables) {
+    I bad, slack;
+    D3DVERTEX_INLINE explicit CheckWhole(Tables t) : bad(splat(0)), slack(t[0]) {}
+    D3DVERTEX_INLINE I operator()(I x) {
         const F size = at_most(floats(magnitude(x)), power_of_two(23));
-        furthest = most(furthest, magnitude(ints(sub(size, to_float(round_even(size))))));
+        bad = select(above(magnitude(ints(sub(size, to_float(round_even(size))))), slack), splat(1), bad);
+        return x;
     }
-    D3DVERTEX_INLINE I failed(Tables t) const { return select(above(furthest, t[0]), t.faults(), splat(0)); }
 };
 
 /// Narrows doubles, of which the finite ones must stay so.
 struct NarrowChecked {
     I bad;
-    D3DVERTEX_INLINE NarrowChecked() : bad(splat(0)) {}
+    D3DVERTEX_INLINE explicit NarrowChecked(Tables) : bad(splat(0)) {}
     D3DVERTEX_INLINE I operator()(I x) {
         const I result = narrow_doubles(x);
-        const Mask not_finite = above(magnitude(result), splat(0x7F7FFFFF));
-        if (!any(not_finite)) return result;
         std::uint64_t values[wide_lanes];
         std::uint32_t finite[lanes] = {};
         store(values, x);
-        for (std::size_t i = 0; i < wide_lanes; ++i)
-            finite[lane_of_wide(i)] = (~values[i] >> 52 & 0x7FF) != 0;
-        bad = either(bad, select(not_finite, load(finite), splat(0)));
+        for (std::size_t i = 0; i < wide_lanes; ++i) finite[lane_of_wide(i)] = (~values[i] >> 52 & 0x7FF) != 0;
+        bad = either(bad, select(above(magnitude(result), splat(0x7F7FFFFF)), load(finite), splat(0)));
         return result;
     }
 };

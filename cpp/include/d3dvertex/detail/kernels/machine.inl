@@ -1,171 +1,224 @@
-// Runs Loops. Each operation works on a batch of registers, which repays the jump to it, and no number
-// leaves the registers between its source and its target.
+// Runs Loops. Each operation works on a batch of registers, which repays the jump to it.
+
+/// Rows of a stream: one period's bytes, and the bytes from each period to the next.
+struct Access {
+    std::byte* at;
+    std::ptrdiff_t apart;
+    std::uint64_t mask;
+
+    /// Gives the place of the next vector's first cell. As an integer, since the last step may leave the buffer.
+    D3DVERTEX_INLINE std::byte* advance(std::size_t cells = vector_size / cell) {
+        const auto start = reinterpret_cast<std::uintptr_t>(at);
+        at = reinterpret_cast<std::byte*>(start + static_cast<std::uintptr_t>(apart) * cells);
+        return reinterpret_cast<std::byte*>(start);
+    }
+    /// Whether the cells of a vector follow one another, so that one access serves them all.
+    D3DVERTEX_INLINE bool is_dense(unsigned access) const {
+        return vector_size > cell && access >= 2 && apart == std::ptrdiff_t{1} << access;
+    }
+};
+
+/// Where the machine is. It stands for the present operation's tables too.
+struct Cursor {
+    const Op *op, *first;
+    const std::byte* tables;
+    std::byte* const* streams;
+    std::size_t row, spacing, batches;
+    std::byte* spare;  ///< the spare batches, and before them the highest faults so far
+
+    static constexpr std::size_t periods = depth * vector_size / cell;
+
+    D3DVERTEX_INLINE operator Tables() const { return {tables + op->table}; }
+    D3DVERTEX_INLINE Picker picker() const { return {table(tables + op->table), op->picked}; }
+    D3DVERTEX_INLINE std::byte* batch(std::size_t n) const { return spare + n * depth * vector_size; }
+    D3DVERTEX_INLINE Access access() const {
+        return {streams[op->stream] + (static_cast<std::ptrdiff_t>(row) * op->stride + op->offset),
+                static_cast<std::ptrdiff_t>(spacing) * op->stride, op->accessed};
+    }
+    D3DVERTEX_INLINE void note(I faults) const { store(spare - vector_size, most(load(spare - vector_size), faults)); }
+    D3DVERTEX_INLINE bool next_batch() {
+        op = first;
+        row += spacing * periods;
+        return --batches != 0;
+    }
+};
+
+template <Entry entry>
+D3DVERTEX_INLINE I enter([[maybe_unused]] I old, I x, [[maybe_unused]] const Picker& picker) {
+    if constexpr (entry == Entry::as_is)
+        return x;
+    else if constexpr (entry == Entry::first)
+        return picker.only(x);
+    else if constexpr (entry == Entry::more)
+        return picker.into(old, x);
+    else
+        return either(old, picker.only(x));
+}
+
+template <class Step, class = void>
+inline constexpr bool can_fail = false;
+template <class Step>
+inline constexpr bool can_fail<Step, decltype(static_cast<void>(&Step::bad))> = true;
+
+/// Runs a long step on a batch in memory. Inlined, it would crowd the machine's batch out of the registers.
+template <class Step>
+D3DVERTEX_NOINLINE void run_aside(std::byte* batch, Tables t, [[maybe_unused]] std::byte* faults) {
+    Step step(t);
+    for (std::byte* at = batch; at != batch + depth * vector_size; at += vector_size) store(at, step(load(at)));
+    if constexpr (can_fail<Step>) store(faults, most(load(faults), select(above(step.bad, splat(0)), t.faults(), splat(0))));
+}
 
 /// Templates unroll each operation over the batch, since MSVC would leave a looped-over array in memory.
 template <std::size_t... i>
 struct Machine {
     using Registers = I[depth];
 
+    template <Entry entry>
+    struct Loads {
+        template <unsigned access>
+        static D3DVERTEX_INLINE void run([[maybe_unused]] Registers& v, [[maybe_unused]] const Cursor& c) {
+            if constexpr (can_access(access)) {
+                Access from = c.access();
+                const Picker picker = c.picker();
+                if (1U << access == cell && from.is_dense(access))
+                    ((v[i] = enter<entry>(v[i], load(from.at + i * vector_size), picker)), ...);
+                else
+                    ((v[i] = enter<entry>(v[i], load_cells<access>(from.advance(), from.apart, from.mask), picker)), ...);
+            }
+        }
+    };
+
+    template <Entry entry>
+    struct Stores {
+        template <unsigned access>
+        static D3DVERTEX_INLINE void run([[maybe_unused]] const Registers& v, [[maybe_unused]] const Cursor& c) {
+            if constexpr (can_access(access)) {
+                Access to = c.access();
+                const Picker picker = c.picker();
+                if constexpr (vector_size > cell && access >= 2) {
+                    constexpr std::size_t size = vector_size / cell << access;
+                    if (to.is_dense(access)) return (store_dense<access>(to.at + i * size, enter<entry>(v[i], v[i], picker)), ...);
+                }
+                (store_cells<access>(to.advance(), to.apart, to.mask, enter<entry>(v[i], v[i], picker)), ...);
+            }
+        }
+    };
+
+    template <unsigned access>
+    static D3DVERTEX_INLINE void copy_cells(Access& from, Access& to) {
+        std::memcpy(to.advance(1), from.advance(1), std::size_t{1} << access);
+        if constexpr (vector_size > cell) std::memcpy(to.advance(1), from.advance(1), std::size_t{1} << access);
+    }
+    template <unsigned access>
+    static D3DVERTEX_INLINE void copy(const Registers&, [[maybe_unused]] Cursor& c) {
+        if constexpr (std::size_t{1} << access <= vector_size) {
+            Access from = c.access();
+            ++c.op;
+            Access to = c.access();
+            ((static_cast<void>(i), copy_cells<access>(from, to)), ...);
+        }
+    }
+
+    template <Entry entry>
+    static D3DVERTEX_INLINE void hold(const Registers& v, const Cursor& c) {
+        const Picker picker = c.picker();
+        (store(c.spare + i * vector_size, enter<entry>(load(c.spare + i * vector_size), v[i], picker)), ...);
+    }
+    template <Entry entry>
+    static D3DVERTEX_INLINE void finish(Registers& v, const Cursor& c) {
+        const Picker picker = c.picker();
+        ((v[i] = enter<entry>(load(c.spare + i * vector_size), v[i], picker)), ...);
+    }
+    template <Entry entry>
+    static D3DVERTEX_INLINE void recall(Registers& v, const Cursor& c) {
+        const Picker picker = c.picker();
+        const std::byte* const kept = c.batch(c.op->stream);
+        ((v[i] = enter<entry>(v[i], load(kept + i * vector_size), picker)), ...);
+    }
+    static D3DVERTEX_INLINE void keep(const Registers& v, const Cursor& c) {
+        std::byte* const kept = c.batch(c.op->stream);
+        (store(kept + i * vector_size, v[i]), ...);
+    }
+
     template <class Step>
     static D3DVERTEX_INLINE void apply(Registers& v, Step&& step) {
         ((v[i] = step(v[i])), ...);
     }
-
-    /// These give the numbers of the checks that failed.
-    template <class Check>
-    static D3DVERTEX_INLINE I check(const Registers& v, Tables t) {
-        Check seen;
-        (seen.see(v[i], t), ...);
-        return seen.failed(t);
-    }
     template <class Step>
-    static D3DVERTEX_INLINE I apply_checked(Registers& v, Step step, Tables t) {
-        apply(v, step);
-        return select(above(step.bad, splat(0)), t.faults(), splat(0));
+    static D3DVERTEX_INLINE void aside(Registers& v, const Cursor& c) {
+        std::byte* const batch = c.batch(spares - 1);
+        (store(batch + i * vector_size, v[i]), ...);
+        run_aside<Step>(batch, c, c.spare - vector_size);
+        ((v[i] = load(batch + i * vector_size)), ...);
     }
 
-    /// One period's bytes in a stream, and the bytes from each period to the next.
-    struct Access {
-        std::byte* at;
-        std::ptrdiff_t apart;
-        std::uint64_t mask;
-
-        template <unsigned access>
-        D3DVERTEX_INLINE I read() {
-            const I x = load_cells<access>(at, apart, mask);
-            advance();
-            return x;
+    static D3DVERTEX_INLINE void from_half(Registers& v, const Cursor& c) {
+        if constexpr (has_halves) {
+            I largest = splat(0);  // without its sign
+            ((largest = most_shorts(largest, add(v[i], v[i]))), ...);
+            if (!any_short_above(largest, 0xF801)) return static_cast<void>(((v[i] = convert_from_halves(v[i])), ...));
         }
-        template <unsigned access>
-        D3DVERTEX_INLINE void write(I x) {
-            store_cells<access>(at, apart, mask, x);
-            advance();
-        }
-        /// As an integer, since the last step may leave the buffer.
-        D3DVERTEX_INLINE void advance() {
-            at = reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(at) +
-                                              static_cast<std::uintptr_t>(apart) * (vector_size / cell));
-        }
-    };
-
-    static D3DVERTEX_INLINE Access access_of(const Op& op, std::byte* const* streams, std::size_t row,
-                                             std::size_t spacing) {
-        return {streams[op.stream] + (static_cast<std::ptrdiff_t>(row) * op.stride + op.offset),
-                static_cast<std::ptrdiff_t>(spacing) * op.stride, op.accessed};
+        aside<FromHalf>(v, c);
     }
-
-    template <Entry entry>
-    static D3DVERTEX_INLINE I enter(I old, I x, const Picker& picker) {
-        if constexpr (entry == Entry::as_is)
-            return x;
-        else if constexpr (entry == Entry::first)
-            return picker.only(x);
+    static D3DVERTEX_INLINE void to_half(Registers& v, [[maybe_unused]] const Cursor& c) {
+        if constexpr (has_halves)
+            ((v[i] = convert_to_halves(v[i])), ...);
         else
-            return picker.into(old, x);
+            aside<ToHalf>(v, c);
+    }
+    static D3DVERTEX_INLINE void narrow_checked(Registers& v, const Cursor& c) {
+        I largest = splat(0);  // near enough, and without its sign
+        ((largest = most_unsigned(largest, add(v[i], v[i]))), ...);
+        if (any(above(narrow_doubles(shift_right(largest, 1)), ints(power_of_two(127))))) return aside<NarrowChecked>(v, c);
+        apply(v, Narrow());
+    }
+    template <class Check>
+    static D3DVERTEX_INLINE void check(const Registers& v, const Cursor& c) {
+        Check seen;
+        (seen.see(v[i], c), ...);
+        c.note(seen.failed(c));
     }
 
-    template <Entry entry, unsigned access>
-    static D3DVERTEX_INLINE void read(Registers& v, Access from, const Picker& picker) {
-        if constexpr (can_access(access))
-            ((v[i] = enter<entry>(v[i], from.template read<access>(), picker)), ...);
+    /// `accessed` lines, from `picked` bytes on.
+    static D3DVERTEX_INLINE void prefetch_lines(const Cursor& c) {
+        const auto start = reinterpret_cast<std::uintptr_t>(c.access().at) + static_cast<std::uintptr_t>(c.op->picked);
+        const std::uint64_t lines = c.op->accessed;
+        for (std::size_t line = 0; line < lines; ++line) prefetch(reinterpret_cast<const void*>(start + 64 * line));
     }
 
-    template <unsigned access>
-    static D3DVERTEX_INLINE void write(const Registers& v, Access to) {
-        if constexpr (can_access(access)) (to.template write<access>(v[i]), ...);
+    static D3DVERTEX_INLINE Fault highest(const Cursor& c) {
+        Fault fault = 0;
+        if (!any(above(load(c.spare - vector_size), splat(0)))) return fault;
+        for (std::size_t lane = 1; lane <= lanes; ++lane) fault = greater(fault, peek<Fault>(c.spare - 4 * lane));
+        return fault;
     }
 
     static Fault run(const Loop& loop, std::byte* const* streams, std::size_t row, std::size_t spacing,
                      std::size_t batches) {
-        constexpr std::size_t periods = depth * vector_size / cell;
-        const std::byte* const tables = loop.tables.data() + loop.aligned_at;
+        std::byte memory[(spares * depth + 2) * vector_size];
+        std::byte* const spare = memory + (2 * vector_size - reinterpret_cast<std::uintptr_t>(memory) % vector_size);
+        Cursor c{loop.ops.data(), loop.ops.data(), loop.tables.data() + loop.aligned_at, streams, row, spacing, batches, spare};
+        store(spare - vector_size, splat(0));
         Registers v = {(static_cast<void>(i), splat(0))...};
-        Registers out = {(static_cast<void>(i), splat(0))...};
-        I faults = splat(0);
-        for (const Op* next = loop.ops.data();;) {
-            const Op& op = *next++;
-            const Tables t{tables + op.table};
-            // clang-format off
-#define D3DVERTEX_CASE(code) case static_cast<unsigned>(code)
-#define D3DVERTEX_PICKER Picker(t[0], op.picked)
-#define D3DVERTEX_LOAD(set, registers, entry, n) \
-    D3DVERTEX_CASE(load_code(set, entry, n)): read<entry, n>(registers, access_of(op, streams, row, spacing), D3DVERTEX_PICKER); break;
-#define D3DVERTEX_LOADS(set, registers, n) \
-    D3DVERTEX_LOAD(set, registers, Entry::as_is, n) D3DVERTEX_LOAD(set, registers, Entry::first, n) D3DVERTEX_LOAD(set, registers, Entry::more, n)
-#define D3DVERTEX_ACCESS(n) \
-    D3DVERTEX_LOADS(Set::lanes, v, n) D3DVERTEX_LOADS(Set::out, out, n) \
-    D3DVERTEX_CASE(store_code(n)): write<n>(out, access_of(op, streams, row, spacing)); break;
-            switch (static_cast<unsigned>(op.code)) {
-                D3DVERTEX_ACCESS(0) D3DVERTEX_ACCESS(1) D3DVERTEX_ACCESS(2) D3DVERTEX_ACCESS(3)
-                D3DVERTEX_ACCESS(4) D3DVERTEX_ACCESS(5) D3DVERTEX_ACCESS(6) D3DVERTEX_ACCESS(7)
-
-                D3DVERTEX_CASE(Code::shift_left): apply(v, ShiftLeft(t)); break;
-                D3DVERTEX_CASE(Code::mask): apply(v, Masked(t)); break;
-                D3DVERTEX_CASE(Code::shift_right): apply(v, ShiftRight(t)); break;
-                D3DVERTEX_CASE(Code::clamp_integer): apply(v, ClampInteger(t)); break;
-                D3DVERTEX_CASE(Code::dequantise): apply(v, Dequantise(t)); break;
-                D3DVERTEX_CASE(Code::from_unsigned): apply(v, FromUnsigned()); break;
-                D3DVERTEX_CASE(Code::from_half): apply(v, FromHalf()); break;
-                D3DVERTEX_CASE(Code::from_small_float): apply(v, FromSmallFloat(t)); break;
-                D3DVERTEX_CASE(Code::from_mantissa): apply(v, FromMantissa(t)); break;
-                D3DVERTEX_CASE(Code::from_int64): apply(v, FromInt64(t)); break;
-                D3DVERTEX_CASE(Code::narrow): apply(v, Narrow()); break;
-                D3DVERTEX_CASE(Code::multiply): apply(v, Multiply(t)); break;
-                D3DVERTEX_CASE(Code::add): apply(v, Add(t)); break;
-                D3DVERTEX_CASE(Code::divide): apply(v, Divide(t)); break;
-                D3DVERTEX_CASE(Code::clamp): apply(v, Clamp(t)); break;
-                D3DVERTEX_CASE(Code::replace_nan): apply(v, ReplaceNan(t)); break;
-                D3DVERTEX_CASE(Code::round_even): apply(v, Quantise<Code::round_even>(t)); break;
-                D3DVERTEX_CASE(Code::round_up): apply(v, Quantise<Code::round_up>(t)); break;
-                D3DVERTEX_CASE(Code::round_to_zero): apply(v, Quantise<Code::round_to_zero>(t)); break;
-                D3DVERTEX_CASE(Code::to_int32): apply(v, Saturate<true>()); break;
-                D3DVERTEX_CASE(Code::to_uint32): apply(v, Saturate<false>()); break;
-                D3DVERTEX_CASE(Code::to_half): apply(v, ToHalf()); break;
-                D3DVERTEX_CASE(Code::to_small_float): apply(v, ToSmallFloat(t)); break;
-
-                D3DVERTEX_CASE(Code::check_range): faults = most(faults, check<CheckRange>(v, t)); break;
-                D3DVERTEX_CASE(Code::check_bits): faults = most(faults, check<CheckBits>(v, t)); break;
-                D3DVERTEX_CASE(Code::check_whole): faults = most(faults, check<CheckWhole>(v, t)); break;
-                D3DVERTEX_CASE(Code::narrow_checked): faults = most(faults, apply_checked(v, NarrowChecked(), t)); break;
-                D3DVERTEX_CASE(Code::double_to_integer): faults = most(faults, apply_checked(v, DoubleToInteger(t), t)); break;
-
-                D3DVERTEX_CASE(Code::fill): ((out[i] = t[0]), ...); break;
-                D3DVERTEX_CASE(Code::turn): ((out[i] = D3DVERTEX_PICKER.only(out[i])), ...); break;
-                D3DVERTEX_CASE(Code::place_as_is): ((out[i] = v[i]), ...); break;
-                D3DVERTEX_CASE(Code::place_first): ((out[i] = D3DVERTEX_PICKER.only(v[i])), ...); break;
-                D3DVERTEX_CASE(Code::place_more): ((out[i] = D3DVERTEX_PICKER.into(out[i], v[i])), ...); break;
-                D3DVERTEX_CASE(Code::place_bits): ((out[i] = either(out[i], D3DVERTEX_PICKER.only(v[i]))), ...); break;
-
-                D3DVERTEX_CASE(Code::prefetch): prefetch_lines(access_of(op, streams, row, spacing).at, op); break;
-                D3DVERTEX_CASE(Code::end):
-                    if (--batches == 0) return highest(faults);
-                    row += spacing * periods;
-                    next = loop.ops.data();
-                    break;
-                default: D3DVERTEX_UNREACHABLE;
-            }
-#undef D3DVERTEX_ACCESS
-#undef D3DVERTEX_LOADS
-#undef D3DVERTEX_LOAD
-#undef D3DVERTEX_PICKER
-#undef D3DVERTEX_CASE
-            // clang-format on
-        }
-    }
-
-    /// `accessed` lines, from `picked` bytes on.
-    static D3DVERTEX_INLINE void prefetch_lines(const std::byte* at, const Op& op) {
-        const std::uintptr_t start =
-            reinterpret_cast<std::uintptr_t>(at) + static_cast<std::uintptr_t>(op.picked);
-        for (std::size_t line = 0; line < op.accessed; ++line)
-            prefetch(reinterpret_cast<const void*>(start + 64 * line));
-    }
-
-    static D3DVERTEX_INLINE Fault highest(I faults) {
-        if (!any(above(faults, splat(0)))) return 0;
-        Fault each[lanes];
-        store(each, faults);
-        return *std::max_element(each, each + lanes);
+        // clang-format off
+#if defined(__GNUC__) && !defined(SW) // A jump of its own after each operation is predicted better than a switch's one.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
+#define D3DVERTEX_LABEL(code, action) &&do_##code,
+#define D3DVERTEX_NEXT goto* labels[static_cast<std::size_t>((++c.op)->code)];
+#define D3DVERTEX_DO(code, action) do_##code: action; D3DVERTEX_NEXT
+        static const void* const labels[] = {D3DVERTEX_OPERATIONS(D3DVERTEX_LABEL)};
+        D3DVERTEX_NEXT
+        D3DVERTEX_OPERATIONS(D3DVERTEX_DO)
+#undef D3DVERTEX_LABEL
+#undef D3DVERTEX_NEXT
+#pragma GCC diagnostic pop
+#else
+#define D3DVERTEX_DO(code, action) case Code::code: action; break;
+        for (;;) switch ((++c.op)->code) { D3DVERTEX_OPERATIONS(D3DVERTEX_DO) }
+#endif
+#undef D3DVERTEX_DO
+        // clang-format on
     }
 };
 

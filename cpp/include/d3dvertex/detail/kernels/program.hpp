@@ -10,65 +10,63 @@
 
 namespace d3dvertex::detail {
 
-/// The machine has two sets of registers. Numbers are worked on in `lanes`, 32 bits each, and the target's
-/// bytes come together in `out`.
-enum class Set : std::uint8_t { lanes, out };
+/// The machine has one batch of registers, in which numbers are worked on as 32-bit lanes and a target's bytes
+/// come together, and this many spare batches. The first of those holds a cell that is partly made, and the
+/// last is for steps that need the registers for themselves.
+inline constexpr unsigned spares = 6;
 
-/// How bytes enter a set: unmoved; picked by a table, the rest being 0; or picked into those that are 0.
-enum class Entry : std::uint8_t { as_is, first, more };
+/// How bytes join others: they are picked by a table and the rest are 0; they are picked into bytes that are 0;
+/// they are picked and or-ed in; or they replace all, unmoved.
+enum class Entry : std::uint8_t { first, more, bits, as_is };
 
 /// An access is of 1 << n bytes, up to 64; or, with this n, of the bytes in a mask.
 inline constexpr unsigned masked_access = 7;
 
-enum class Code : std::uint8_t {
-    // Arithmetic on `lanes`; codecs.inl has each one's meaning.
-    shift_left,
-    mask,
-    shift_right,
-    clamp_integer,
-    dequantise,
-    from_unsigned,
-    from_half,
-    from_small_float,
-    from_mantissa,
-    from_int64,
-    narrow,
-    narrow_checked,
-    double_to_integer,
-    multiply,
-    add,
-    divide,
-    clamp,
-    replace_nan,
-    round_even,
-    round_up,
-    round_to_zero,
-    to_int32,
-    to_uint32,
-    to_half,
-    to_small_float,
-    check_range,
-    check_bits,
-    check_whole,
-    // Into `out`: a constant; its own bytes, picked anew; `lanes`, by each Entry; `lanes`, or-ed in.
-    fill,
-    turn,
-    place_as_is,
-    place_first,
-    place_more,
-    place_bits,
-    prefetch,
-    end,
-    store,             ///< one for each access
-    load = store + 8,  ///< one for each Set, Entry and access
-};
+// Every operation, as X(code, what the machine does). Those that differ in Entry or access follow one another.
+// clang-format off
+#define D3DVERTEX_BY_ENTRY(X, name) \
+    X(name, name<Entry::first>(v, c)) X(name##_more, name<Entry::more>(v, c)) X(name##_bits, name<Entry::bits>(v, c))
+#define D3DVERTEX_BY_ACCESS(X, name, how) \
+    X(name, how<0>(v, c)) X(name##1, how<1>(v, c)) X(name##2, how<2>(v, c)) X(name##3, how<3>(v, c)) \
+    X(name##4, how<4>(v, c)) X(name##5, how<5>(v, c)) X(name##6, how<6>(v, c)) X(name##7, how<7>(v, c))
+#define D3DVERTEX_OPERATIONS(X) \
+    /* Memory. A copy takes its target from the next Op. */ \
+    D3DVERTEX_BY_ACCESS(X, load_as_is, Loads<Entry::as_is>::template run) \
+    D3DVERTEX_BY_ACCESS(X, load_first, Loads<Entry::first>::template run) \
+    D3DVERTEX_BY_ACCESS(X, load_more, Loads<Entry::more>::template run) \
+    D3DVERTEX_BY_ACCESS(X, store_as_is, Stores<Entry::as_is>::template run) \
+    D3DVERTEX_BY_ACCESS(X, store_picked, Stores<Entry::first>::template run) \
+    D3DVERTEX_BY_ACCESS(X, copy, copy) \
+    X(prefetch, prefetch_lines(c)) \
+    /* Putting a cell together: into the first spare; from that and the registers; from the spare that `stream` names. */ \
+    D3DVERTEX_BY_ENTRY(X, hold) D3DVERTEX_BY_ENTRY(X, finish) D3DVERTEX_BY_ENTRY(X, recall) \
+    X(keep, keep(v, c)) X(fill, apply(v, Fill(c))) X(fill_more, apply(v, FillMore(c))) \
+    /* Arithmetic, from codecs.inl. */ \
+    X(shift_left, apply(v, ShiftLeft(c))) X(mask, apply(v, Masked(c))) X(shift_right, apply(v, ShiftRight(c))) \
+    X(dequantise, apply(v, Dequantise<2>(c))) X(dequantise_unsigned, apply(v, Dequantise<1>(c))) \
+    X(dequantise_exact, apply(v, Dequantise<0>(c))) X(from_half, from_half(v, c)) X(to_half, to_half(v, c)) \
+    X(multiply, apply(v, Multiply(c))) X(add, apply(v, Add(c))) X(divide, apply(v, Divide(c))) \
+    X(clamp, apply(v, Clamp(c))) X(replace_nan, apply(v, ReplaceNan(c))) X(narrow, apply(v, Narrow())) \
+    X(round_even, apply(v, Quantise<Code::round_even>(c))) X(round_up, apply(v, Quantise<Code::round_up>(c))) \
+    X(round_to_zero, apply(v, Quantise<Code::round_to_zero>(c))) \
+    X(clamp_integer, aside<ClampInteger>(v, c)) X(from_unsigned, aside<FromUnsigned>(v, c)) \
+    X(from_small_float, aside<FromSmallFloat>(v, c)) X(to_small_float, aside<ToSmallFloat>(v, c)) \
+    X(from_mantissa, aside<FromMantissa>(v, c)) X(from_int64, aside<FromInt64>(v, c)) \
+    X(to_int32, aside<Saturate<true>>(v, c)) X(to_uint32, aside<Saturate<false>>(v, c)) \
+    /* These can fail. */ \
+    X(narrow_checked, narrow_checked(v, c)) X(double_to_integer, aside<DoubleToInteger>(v, c)) \
+    X(check_range, check<CheckRange>(v, c)) X(check_bits, check<CheckBits>(v, c)) X(check_whole, aside<CheckWhole>(v, c)) \
+    X(end, if (!c.next_batch()) return highest(c))
 
-constexpr Code store_code(unsigned access) {
-    return static_cast<Code>(static_cast<unsigned>(Code::store) + access);
-}
-constexpr Code load_code(Set set, Entry entry, unsigned access) {
-    return static_cast<Code>(static_cast<unsigned>(Code::load) +
-                             (static_cast<unsigned>(set) * 3 + static_cast<unsigned>(entry)) * 8 + access);
+#define D3DVERTEX_NAME(code, action) code,
+enum class Code : std::uint8_t { D3DVERTEX_OPERATIONS(D3DVERTEX_NAME) };
+#undef D3DVERTEX_NAME
+// clang-format on
+
+/// The operation for an access or an Entry, from the first of its kind.
+template <class Variant>
+constexpr Code variant(Code first, Variant n) {
+    return static_cast<Code>(static_cast<unsigned>(first) + static_cast<unsigned>(n));
 }
 
 /// In a table that picks bytes, this gives 0.
@@ -86,7 +84,7 @@ struct Op {
 /// Does `period` rows. No access leaves the bytes from the first of those rows to the last.
 struct Loop {
     std::size_t period = 1;
-    std::vector<Op> ops;
+    std::vector<Op> ops;  ///< the first is never run, and the last is `end`
     std::vector<std::byte> tables;
     std::size_t aligned_at = 0;  ///< where in `tables` they start
 };
@@ -132,6 +130,7 @@ inline constexpr std::size_t quad_rows = 16;
 struct Backend {
     std::string_view name;
     std::size_t cell;     ///< the bytes of a register that one table can pick from
+    std::size_t cells;    ///< in a register
     std::size_t periods;  ///< in a batch
     bool has_masks;       ///< whether it has `masked_access`
     /// Runs `batches` batches from `row` on, with `spacing` rows from each period to the next.

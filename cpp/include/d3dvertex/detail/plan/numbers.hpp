@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "../arch/scalar.hpp"
-#include "assembler.hpp"
+#include "search.hpp"
 
 namespace d3dvertex::detail {
 
@@ -79,8 +79,8 @@ inline Stage dequantising(const Slot& slot) {
     const auto placed = [&](double x) {
         return bits_of(static_cast<float>(std::ldexp(x, -static_cast<int>(code_position(slot)))));
     };
-    return {Code::dequantise,
-            {placed(coarse), placed(fine), bits_of(format.is_normalised() ? -1 : -infinity)}};
+    const bool has_floor = format.kind == Kind::snorm;
+    return {Code::dequantise, {placed(coarse), placed(fine), bits_of(has_floor ? -1 : -infinity)}, false, 0, has_floor ? 0U : fine != 0 ? 1U : 2U};
 }
 
 /// The stored number as a float32, before any scaling. A double that overflows is `overflow`, if that is not
@@ -148,8 +148,7 @@ inline void add_quantising(Piece& piece, const Slot& to) {
     const auto top = static_cast<float>(format.top_code(to.component));
     const bool symmetric = format.is_signed(to.component) && (format.xm_rules || format.is_normalised());
     const float bottom = symmetric ? -top : static_cast<float>(format.bottom_code(to.component));
-    const auto code =
-        static_cast<Code>(static_cast<unsigned>(Code::round_even) + static_cast<unsigned>(format.rounding));
+    const Code code = variant(Code::round_even, format.rounding);
     piece.stages.push_back(
         {code,
          {bits_of((format.is_normalised() ? top : 1) * fine), bits_of(bottom * fine), bits_of(top * fine)}});
@@ -181,7 +180,7 @@ inline void store_stored(Routes& routes, Piece piece, const Slot& to, bool numer
 
 /// Runs routes that have no quads on one row, now.
 inline void run_once(const Routes& routes, std::uint32_t target, std::byte* const* streams) {
-    const Program program = assemble(scalar::backend, {routes, routes.pieces, {target}, {}}, true);
+    const Program program = assemble(scalar::backend, {routes, routes.pieces, {target}, {}});
     run_program(scalar::backend, program, streams, 1);
 }
 

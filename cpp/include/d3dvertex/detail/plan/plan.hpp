@@ -1,7 +1,7 @@
 // A plan: routes assembled for one backend. It holds no address and no row count, and never changes.
 #pragma once
 
-#include "assembler.hpp"
+#include "search.hpp"
 
 namespace d3dvertex::detail {
 

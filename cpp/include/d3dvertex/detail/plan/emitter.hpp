@@ -1,0 +1,174 @@
+// Writes a Loop's operations, and reckons what they cost.
+#pragma once
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "routes.hpp"
+
+namespace d3dvertex::detail {
+
+/// Which byte each byte of a register gets.
+struct Picks {
+    std::array<std::uint8_t, 64> index;
+    std::uint64_t picked = 0;
+    bool unmoved = true;
+
+    Picks() { index.fill(no_byte); }
+    void add(std::size_t place, std::size_t from) {
+        index[place] = static_cast<std::uint8_t>(from);
+        picked |= std::uint64_t{1} << place;
+        unmoved = unmoved && place == from;
+    }
+};
+
+/// A byte of the period's source, and where in a register it belongs.
+struct Wanted {
+    std::uint32_t stream;
+    std::ptrdiff_t address;
+    std::uint32_t row;
+    std::size_t place;
+};
+
+/// The bytes that a store must write, from `at`, and how many it may: later stores write the rest again.
+struct Destination {
+    std::uint32_t stream;
+    std::ptrdiff_t at;
+    std::uint64_t written;
+    std::size_t size, room;
+};
+
+class Emitter {
+public:
+    Emitter(const Backend& backend, const std::vector<Rows>& streams, std::size_t period)
+        : backend_(backend), streams_(streams) {
+        loop.period = period;
+        emit(Code::end, 0);
+    }
+
+    Loop loop;
+    double cost = 0;  ///< roughly in vector instructions
+
+    std::ptrdiff_t address(std::uint32_t stream, std::uint32_t row, std::ptrdiff_t offset) const {
+        return static_cast<std::ptrdiff_t>(row) * streams_[stream].stride + offset;
+    }
+
+    Op& emit(Code code, double its_cost, const void* tables = nullptr, std::size_t count = 0) {
+        const auto* const bytes = static_cast<const std::byte*>(tables);
+        loop.ops.push_back({code, 0, static_cast<std::uint32_t>(loop.tables.size()), 0, 0, 0, 0});
+        loop.tables.insert(loop.tables.end(), bytes, bytes + count * backend_.cell);
+        cost += its_cost + 0.5;
+        return loop.ops.back();
+    }
+
+    /// `hold`, `finish` or `recall`, onto the bytes in `filled`.
+    Op& join(Code first, const Picks& picks, std::uint64_t& filled) {
+        const Entry entry = filled == 0 ? Entry::first : (filled & picks.picked) == 0 ? Entry::more : Entry::bits;
+        filled |= picks.picked;
+        return emit(variant(first, entry), cost_of(entry) + (first == Code::hold ? 1 : 0), picks);
+    }
+
+    /// Loads bytes, onto those in `filled`, through as few windows as hold them. A window that gives all of
+    /// `complete` unmoved needs no picking.
+    void load(std::vector<Wanted> wanted, std::uint64_t& filled, std::uint64_t complete) {
+        std::sort(wanted.begin(), wanted.end(), [](const Wanted& a, const Wanted& b) {
+            return std::tie(a.stream, a.address) < std::tie(b.stream, b.address);
+        });
+        for (auto first = wanted.begin(), last = first; first != wanted.end(); first = last) {
+            const auto [low, room] = readable(*first);
+            const std::size_t widest = backend_.has_masks ? backend_.cell : std::size_t{1} << (access_for(lesser(room, backend_.cell) + 1) - 1);
+            const auto reach = [&](auto byte) { return static_cast<std::size_t>(byte->address - first->address) + 1; };
+            while (last != wanted.end() && last->stream == first->stream && reach(last) <= widest) ++last;
+
+            unsigned access = access_for(greater<std::size_t>(reach(last - 1), room >= 4 ? 4 : 1));
+            std::ptrdiff_t start = first->address;
+            if (std::size_t{1} << access <= room)
+                start = lesser(start, low + static_cast<std::ptrdiff_t>(room - (std::size_t{1} << access)));
+            else
+                access = masked_access;
+            Picks picks;
+            for (auto byte = first; byte != last; ++byte) picks.add(byte->place, static_cast<std::size_t>(byte->address - start));
+            const Entry entry = filled != 0 ? Entry::more : picks.unmoved && picks.picked == complete ? Entry::as_is : Entry::first;
+            filled |= picks.picked;
+            const Code code = entry == Entry::more ? Code::load_more : entry == Entry::first ? Code::load_first : Code::load_as_is;
+            const double reading = access > 5 ? 1 : backend_.cells == 1 || (access == 4 && is_dense(first->stream, access)) ? 0.3 : 1.3;
+            aim(emit(variant(code, access), reading + cost_of(entry), picks), first->stream, start, low_bits(static_cast<unsigned>(reach(last - 1))));
+        }
+    }
+
+    /// Stores the registers' bytes as `picks` arranges them, which leaves the registers as they are.
+    void store(const Destination& to, const Picks& picks) {
+        const auto part = [&](unsigned access, std::size_t offset) {
+            Picks own;
+            for (std::size_t n = offset; n < backend_.cell; ++n) {
+                if ((picks.picked >> n & 1) != 0) own.add(n - offset, picks.index[n]);
+            }
+            const double storing = access > 5 ? 2.5 : access >= 2 && is_dense(to.stream, access) ? 1.5 + (4 - access) * 0.7 : 1.5 * static_cast<double>(backend_.cells) + static_cast<double>(backend_.cells - 1);
+            aim(emit(variant(own.unmoved ? Code::store_as_is : Code::store_picked, access), storing + (own.unmoved ? 0 : 1), own),
+                to.stream, to.at + static_cast<std::ptrdiff_t>(offset), to.written);
+        };
+        const unsigned access = access_for(to.size);
+        if (to.written == low_bits(static_cast<unsigned>(to.size)) && std::size_t{1} << access <= to.room) return part(access, 0);
+        if (backend_.has_masks) return part(masked_access, 0);
+        const unsigned rest = access_for(to.size - (std::size_t{1} << (access - 1)));
+        part(access - 1, 0);
+        part(rest, to.size - (std::size_t{1} << rest));
+    }
+
+    /// Copies bytes that lie side by side at both ends, in one piece or in two that overlap.
+    void copy(const Wanted& from, const Destination& to) {
+        const auto part = [&](unsigned access, std::size_t offset) {
+            const auto further = static_cast<std::ptrdiff_t>(offset);
+            aim(emit(variant(Code::copy, access), access > 5 ? 2.5 : 1.3 * static_cast<double>(backend_.cells)), from.stream, from.address + further, 0);
+            loop.ops.push_back(loop.ops.back());
+            aim(loop.ops.back(), to.stream, to.at + further, 0);
+        };
+        const auto [low, room] = readable(from);
+        const unsigned access = access_for(to.size);
+        if (std::size_t{1} << access <= lesser(to.room, room - static_cast<std::size_t>(from.address - low))) return part(access, 0);
+        const unsigned rest = access_for(to.size - (std::size_t{1} << (access - 1)));
+        part(access - 1, 0);
+        part(rest, to.size - (std::size_t{1} << rest));
+    }
+
+private:
+    static unsigned access_for(std::size_t size) {
+        unsigned access = 0;
+        while (std::size_t{1} << access < size) ++access;
+        return access;
+    }
+
+    /// The start and size of what a load for this byte may touch. What lies between distant rows is left alone.
+    std::pair<std::ptrdiff_t, std::size_t> readable(const Wanted& byte) const {
+        const Rows& source = streams_[byte.stream];
+        if (source.pitch() > source.size() + 256) return {address(byte.stream, byte.row, source.low), source.size()};
+        return {source.start(loop.period), source.span(loop.period)};
+    }
+
+    bool is_dense(std::uint32_t stream, unsigned access) const {
+        return backend_.cells > 1 && address(stream, static_cast<std::uint32_t>(loop.period), 0) == std::ptrdiff_t{1} << access;
+    }
+
+    double cost_of(Entry entry) const {
+        return entry == Entry::as_is ? 0 : entry == Entry::first || (entry == Entry::more && backend_.has_masks) ? 1 : 1.7;
+    }
+
+    Op& emit(Code code, double its_cost, const Picks& picks) {
+        Op& op = emit(code, its_cost, picks.index.data(), 1);
+        op.picked = picks.picked;
+        return op;
+    }
+
+    void aim(Op& op, std::uint32_t stream, std::ptrdiff_t offset, std::uint64_t mask) const {
+        op.stream = stream;
+        op.offset = offset;
+        op.stride = streams_[stream].stride;
+        op.accessed = mask;
+    }
+
+    const Backend& backend_;
+    const std::vector<Rows>& streams_;
+};
+
+}  // namespace d3dvertex::detail
