@@ -24,7 +24,7 @@ D3DVERTEX_TARGET_BEGIN("avx2,fma,f16c")
 namespace d3dvertex::detail::avx2 {
 
 inline constexpr std::string_view name = "avx2";
-inline constexpr std::size_t lanes = 8, cell = 16, depth = 12;
+inline constexpr std::size_t lanes = 8, cell = 16, depth = 12, spares_in_registers = 0;
 constexpr bool can_access(unsigned access) { return access <= 4; }
 using F = __m256;
 using I = __m256i;
@@ -86,7 +86,8 @@ D3DVERTEX_INLINE void store_dense(std::byte* at, I x) {
     else if constexpr (access == 3)
         sse2::store(at, close_up(x));
     else
-        sse2::store_cells<3>(at, 0, 0, _mm_unpacklo_epi32(_mm256_castsi256_si128(x), _mm256_extracti128_si256(x, 1)));
+        sse2::store_cells<3>(at, 0, 0,
+                             _mm_unpacklo_epi32(_mm256_castsi256_si128(x), _mm256_extracti128_si256(x, 1)));
 }
 
 template <unsigned access>

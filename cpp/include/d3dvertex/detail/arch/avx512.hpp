@@ -14,7 +14,7 @@ D3DVERTEX_TARGET_BEGIN("avx2,fma,f16c,avx512f,avx512dq,avx512bw,avx512vl,avx512v
 namespace d3dvertex::detail::avx512 {
 
 inline constexpr std::string_view name = "avx512";
-inline constexpr std::size_t lanes = 16, cell = 64, depth = 12;
+inline constexpr std::size_t lanes = 16, cell = 64, depth = 12, spares_in_registers = 1;
 constexpr bool can_access(unsigned) { return true; }
 using F = __m512;
 using I = __m512i;

@@ -20,12 +20,13 @@ D3DVERTEX_INLINE std::uint64_t load_short(const std::byte* at) {
     return bits;
 }
 
+/// Into the second-level cache, which can have more lines on their way than the first.
 D3DVERTEX_INLINE void prefetch(const void* at) {
 #if defined(__GNUC__)
-    __builtin_prefetch(at);
+    __builtin_prefetch(at, 0, 2);
     __asm__ volatile("");  // or GCC drops a loop that only prefetches
 #elif defined(D3DVERTEX_SSE2)
-    _mm_prefetch(static_cast<const char*>(at), _MM_HINT_T0);
+    _mm_prefetch(static_cast<const char*>(at), _MM_HINT_T1);
 #else
     static_cast<void>(at);
 #endif

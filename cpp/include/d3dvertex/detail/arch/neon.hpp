@@ -8,7 +8,7 @@
 namespace d3dvertex::detail::neon {
 
 inline constexpr std::string_view name = "neon";
-inline constexpr std::size_t lanes = 4, cell = 16, depth = 12;
+inline constexpr std::size_t lanes = 4, cell = 16, depth = 12, spares_in_registers = 1;
 inline constexpr bool can_stream = false, has_halves = true;
 constexpr bool can_access(unsigned access) { return access <= 4; }
 

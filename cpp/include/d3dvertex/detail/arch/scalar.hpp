@@ -9,8 +9,8 @@ inline constexpr std::string_view name = "scalar";
 inline constexpr std::size_t lanes = 4;
 /// A vector is one or more cells of this many bytes, each for its own period.
 inline constexpr std::size_t cell = 16;
-/// The registers in the machine's batch.
-inline constexpr std::size_t depth = 2;
+/// The registers in the machine's batch, and how many spare batches fit beside it.
+inline constexpr std::size_t depth = 2, spares_in_registers = 0;
 inline constexpr bool can_stream = false;
 /// Whether `convert_from_halves` and the three after it are more than declared.
 inline constexpr bool has_halves = false;

@@ -9,7 +9,7 @@ D3DVERTEX_TARGET_BEGIN("ssse3")
 namespace d3dvertex::detail::sse2 {
 
 inline constexpr std::string_view name = "sse2";
-inline constexpr std::size_t lanes = 4, cell = 16, depth = 12;
+inline constexpr std::size_t lanes = 4, cell = 16, depth = 12, spares_in_registers = 0;
 inline constexpr bool has_halves = false;
 constexpr bool can_access(unsigned access) { return access <= 4; }
 using F = __m128;

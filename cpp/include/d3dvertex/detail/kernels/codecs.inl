@@ -134,7 +134,8 @@ struct FromSmallFloat {
     }
 };
 
-/// From halves that lie side by side at the start of each cell. Unlike the hardware, it keeps a NaN signalling.
+/// From halves that lie side by side at the start of each cell. Unlike the hardware, it keeps a NaN
+/// signalling.
 struct FromHalf {
     D3DVERTEX_INLINE explicit FromHalf(Tables) {}
     D3DVERTEX_INLINE I operator()(I halves) const {
@@ -268,7 +269,8 @@ struct NarrowChecked {
         std::uint64_t values[wide_lanes];
         std::uint32_t finite[lanes] = {};
         store(values, x);
-        for (std::size_t i = 0; i < wide_lanes; ++i) finite[lane_of_wide(i)] = (~values[i] >> 52 & 0x7FF) != 0;
+        for (std::size_t i = 0; i < wide_lanes; ++i)
+            finite[lane_of_wide(i)] = (~values[i] >> 52 & 0x7FF) != 0;
         bad = either(bad, select(above(magnitude(result), splat(0x7F7FFFFF)), load(finite), splat(0)));
         return result;
     }

@@ -25,7 +25,9 @@ inline void stream(const std::byte* in, std::byte* out, std::size_t size) {
 
 inline constexpr Backend backend{name,
                                  cell,
-                                 vector_size / cell, Cursor::periods,
+                                 vector_size / cell,
+                                 Cursor::periods,
+                                 spares_in_registers,
                                  can_access(masked_access),
                                  decltype(machine_for(std::make_index_sequence<depth>()))::run,
                                  run_rows,

@@ -6,7 +6,8 @@ struct Access {
     std::ptrdiff_t apart;
     std::uint64_t mask;
 
-    /// Gives the place of the next vector's first cell. As an integer, since the last step may leave the buffer.
+    /// Gives the place of the next vector's first cell. As an integer, since the last step may leave the
+    /// buffer.
     D3DVERTEX_INLINE std::byte* advance(std::size_t cells = vector_size / cell) {
         const auto start = reinterpret_cast<std::uintptr_t>(at);
         at = reinterpret_cast<std::byte*>(start + static_cast<std::uintptr_t>(apart) * cells);
@@ -24,18 +25,18 @@ struct Cursor {
     const std::byte* tables;
     std::byte* const* streams;
     std::size_t row, spacing, batches;
-    std::byte* spare;  ///< the spare batches, and before them the highest faults so far
+    std::byte* memory;  ///< the highest faults so far, then room for a batch
 
     static constexpr std::size_t periods = depth * vector_size / cell;
 
     D3DVERTEX_INLINE operator Tables() const { return {tables + op->table}; }
     D3DVERTEX_INLINE Picker picker() const { return {table(tables + op->table), op->picked}; }
-    D3DVERTEX_INLINE std::byte* batch(std::size_t n) const { return spare + n * depth * vector_size; }
+
     D3DVERTEX_INLINE Access access() const {
         return {streams[op->stream] + (static_cast<std::ptrdiff_t>(row) * op->stride + op->offset),
                 static_cast<std::ptrdiff_t>(spacing) * op->stride, op->accessed};
     }
-    D3DVERTEX_INLINE void note(I faults) const { store(spare - vector_size, most(load(spare - vector_size), faults)); }
+    D3DVERTEX_INLINE void note(I faults) const { store(memory, most(load(memory), faults)); }
     D3DVERTEX_INLINE bool next_batch() {
         op = first;
         row += spacing * periods;
@@ -64,8 +65,10 @@ inline constexpr bool can_fail<Step, decltype(static_cast<void>(&Step::bad))> = 
 template <class Step>
 D3DVERTEX_NOINLINE void run_aside(std::byte* batch, Tables t, [[maybe_unused]] std::byte* faults) {
     Step step(t);
-    for (std::byte* at = batch; at != batch + depth * vector_size; at += vector_size) store(at, step(load(at)));
-    if constexpr (can_fail<Step>) store(faults, most(load(faults), select(above(step.bad, splat(0)), t.faults(), splat(0))));
+    for (std::byte* at = batch; at != batch + depth * vector_size; at += vector_size)
+        store(at, step(load(at)));
+    if constexpr (can_fail<Step>)
+        store(faults, most(load(faults), select(above(step.bad, splat(0)), t.faults(), splat(0))));
 }
 
 /// Templates unroll each operation over the batch, since MSVC would leave a looped-over array in memory.
@@ -83,7 +86,9 @@ struct Machine {
                 if (1U << access == cell && from.is_dense(access))
                     ((v[i] = enter<entry>(v[i], load(from.at + i * vector_size), picker)), ...);
                 else
-                    ((v[i] = enter<entry>(v[i], load_cells<access>(from.advance(), from.apart, from.mask), picker)), ...);
+                    ((v[i] = enter<entry>(v[i], load_cells<access>(from.advance(), from.apart, from.mask),
+                                          picker)),
+                     ...);
             }
         }
     };
@@ -91,13 +96,15 @@ struct Machine {
     template <Entry entry>
     struct Stores {
         template <unsigned access>
-        static D3DVERTEX_INLINE void run([[maybe_unused]] const Registers& v, [[maybe_unused]] const Cursor& c) {
+        static D3DVERTEX_INLINE void run([[maybe_unused]] const Registers& v,
+                                         [[maybe_unused]] const Cursor& c) {
             if constexpr (can_access(access)) {
                 Access to = c.access();
                 const Picker picker = c.picker();
                 if constexpr (vector_size > cell && access >= 2) {
                     constexpr std::size_t size = vector_size / cell << access;
-                    if (to.is_dense(access)) return (store_dense<access>(to.at + i * size, enter<entry>(v[i], v[i], picker)), ...);
+                    if (to.is_dense(access))
+                        return (store_dense<access>(to.at + i * size, enter<entry>(v[i], v[i], picker)), ...);
                 }
                 (store_cells<access>(to.advance(), to.apart, to.mask, enter<entry>(v[i], v[i], picker)), ...);
             }
@@ -107,7 +114,8 @@ struct Machine {
     template <unsigned access>
     static D3DVERTEX_INLINE void copy_cells(Access& from, Access& to) {
         std::memcpy(to.advance(1), from.advance(1), std::size_t{1} << access);
-        if constexpr (vector_size > cell) std::memcpy(to.advance(1), from.advance(1), std::size_t{1} << access);
+        if constexpr (vector_size > cell)
+            std::memcpy(to.advance(1), from.advance(1), std::size_t{1} << access);
     }
     template <unsigned access>
     static D3DVERTEX_INLINE void copy(const Registers&, [[maybe_unused]] Cursor& c) {
@@ -120,25 +128,12 @@ struct Machine {
     }
 
     template <Entry entry>
-    static D3DVERTEX_INLINE void hold(const Registers& v, const Cursor& c) {
+    static D3DVERTEX_INLINE void join(Registers& result, const Registers& old, const Registers& from,
+                                      const Cursor& c) {
         const Picker picker = c.picker();
-        (store(c.spare + i * vector_size, enter<entry>(load(c.spare + i * vector_size), v[i], picker)), ...);
+        ((result[i] = enter<entry>(old[i], from[i], picker)), ...);
     }
-    template <Entry entry>
-    static D3DVERTEX_INLINE void finish(Registers& v, const Cursor& c) {
-        const Picker picker = c.picker();
-        ((v[i] = enter<entry>(load(c.spare + i * vector_size), v[i], picker)), ...);
-    }
-    template <Entry entry>
-    static D3DVERTEX_INLINE void recall(Registers& v, const Cursor& c) {
-        const Picker picker = c.picker();
-        const std::byte* const kept = c.batch(c.op->stream);
-        ((v[i] = enter<entry>(v[i], load(kept + i * vector_size), picker)), ...);
-    }
-    static D3DVERTEX_INLINE void keep(const Registers& v, const Cursor& c) {
-        std::byte* const kept = c.batch(c.op->stream);
-        (store(kept + i * vector_size, v[i]), ...);
-    }
+    static D3DVERTEX_INLINE void keep(Registers& spare, const Registers& v) { ((spare[i] = v[i]), ...); }
 
     template <class Step>
     static D3DVERTEX_INLINE void apply(Registers& v, Step&& step) {
@@ -146,9 +141,9 @@ struct Machine {
     }
     template <class Step>
     static D3DVERTEX_INLINE void aside(Registers& v, const Cursor& c) {
-        std::byte* const batch = c.batch(spares - 1);
+        std::byte* const batch = c.memory + vector_size;
         (store(batch + i * vector_size, v[i]), ...);
-        run_aside<Step>(batch, c, c.spare - vector_size);
+        run_aside<Step>(batch, c, c.memory);
         ((v[i] = load(batch + i * vector_size)), ...);
     }
 
@@ -156,7 +151,8 @@ struct Machine {
         if constexpr (has_halves) {
             I largest = splat(0);  // without its sign
             ((largest = most_shorts(largest, add(v[i], v[i]))), ...);
-            if (!any_short_above(largest, 0xF801)) return static_cast<void>(((v[i] = convert_from_halves(v[i])), ...));
+            if (!any_short_above(largest, 0xF801))
+                return static_cast<void>(((v[i] = convert_from_halves(v[i])), ...));
         }
         aside<FromHalf>(v, c);
     }
@@ -169,7 +165,8 @@ struct Machine {
     static D3DVERTEX_INLINE void narrow_checked(Registers& v, const Cursor& c) {
         I largest = splat(0);  // near enough, and without its sign
         ((largest = most_unsigned(largest, add(v[i], v[i]))), ...);
-        if (any(above(narrow_doubles(shift_right(largest, 1)), ints(power_of_two(127))))) return aside<NarrowChecked>(v, c);
+        if (any(above(narrow_doubles(shift_right(largest, 1)), ints(power_of_two(127)))))
+            return aside<NarrowChecked>(v, c);
         apply(v, Narrow());
     }
     template <class Check>
@@ -181,27 +178,44 @@ struct Machine {
 
     /// `accessed` lines, from `picked` bytes on.
     static D3DVERTEX_INLINE void prefetch_lines(const Cursor& c) {
-        const auto start = reinterpret_cast<std::uintptr_t>(c.access().at) + static_cast<std::uintptr_t>(c.op->picked);
+        const auto start =
+            reinterpret_cast<std::uintptr_t>(c.access().at) + static_cast<std::uintptr_t>(c.op->picked);
         const std::uint64_t lines = c.op->accessed;
-        for (std::size_t line = 0; line < lines; ++line) prefetch(reinterpret_cast<const void*>(start + 64 * line));
+        for (std::size_t line = 0; line < lines; ++line)
+            prefetch(reinterpret_cast<const void*>(start + 64 * line));
     }
 
     static D3DVERTEX_INLINE Fault highest(const Cursor& c) {
         Fault fault = 0;
-        if (!any(above(load(c.spare - vector_size), splat(0)))) return fault;
-        for (std::size_t lane = 1; lane <= lanes; ++lane) fault = greater(fault, peek<Fault>(c.spare - 4 * lane));
+        if (!any(above(load(c.memory), splat(0)))) return fault;
+        for (std::size_t lane = 0; lane < lanes; ++lane)
+            fault = greater(fault, peek<Fault>(c.memory + 4 * lane));
         return fault;
+    }
+
+    /// A spare that does not fit is pinned to memory, or the compiler may give it registers that the batch
+    /// needs.
+    template <unsigned n>
+    static D3DVERTEX_INLINE void make_spare(Registers& spare, [[maybe_unused]] const Registers& zeros) {
+        if constexpr (n < spares_in_registers)
+            keep(spare, zeros);
+        else
+            D3DVERTEX_OPAQUE("=m", spare);
     }
 
     static Fault run(const Loop& loop, std::byte* const* streams, std::size_t row, std::size_t spacing,
                      std::size_t batches) {
-        std::byte memory[(spares * depth + 2) * vector_size];
-        std::byte* const spare = memory + (2 * vector_size - reinterpret_cast<std::uintptr_t>(memory) % vector_size);
-        Cursor c{loop.ops.data(), loop.ops.data(), loop.tables.data() + loop.aligned_at, streams, row, spacing, batches, spare};
-        store(spare - vector_size, splat(0));
+        I memory[depth + 1];
+        memory[0] = splat(0);
+        Cursor c{loop.ops.data(), loop.ops.data(), loop.tables.data() + loop.aligned_at, streams, row,
+                 spacing,         batches,         reinterpret_cast<std::byte*>(memory)};
         Registers v = {(static_cast<void>(i), splat(0))...};
+        Registers spare0, spare1, spare2;
+        make_spare<0>(spare0, v);
+        make_spare<1>(spare1, v);
+        make_spare<2>(spare2, v);
         // clang-format off
-#if defined(__GNUC__) && !defined(SW) // A jump of its own after each operation is predicted better than a switch's one.
+#ifdef __GNUC__  // A jump of its own after each operation is predicted better than a switch's one.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpedantic"
 #define D3DVERTEX_LABEL(code, action) &&do_##code,

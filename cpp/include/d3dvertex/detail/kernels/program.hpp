@@ -10,22 +10,25 @@
 
 namespace d3dvertex::detail {
 
-/// The machine has one batch of registers, in which numbers are worked on as 32-bit lanes and a target's bytes
-/// come together, and this many spare batches. The first of those holds a cell that is partly made, and the
-/// last is for steps that need the registers for themselves.
-inline constexpr unsigned spares = 6;
+/// The machine works on one batch of registers, in which numbers are 32-bit lanes and a target's bytes come
+/// together. It has this many spare batches, which are registers too where there are enough.
+inline constexpr unsigned spares = 3;
 
-/// How bytes join others: they are picked by a table and the rest are 0; they are picked into bytes that are 0;
-/// they are picked and or-ed in; or they replace all, unmoved.
+/// How bytes join others: they are picked by a table and the rest are 0; they are picked into bytes that are
+/// 0; they are picked and or-ed in; or they replace all, unmoved.
 enum class Entry : std::uint8_t { first, more, bits, as_is };
 
 /// An access is of 1 << n bytes, up to 64; or, with this n, of the bytes in a mask.
 inline constexpr unsigned masked_access = 7;
 
-// Every operation, as X(code, what the machine does). Those that differ in Entry or access follow one another.
+// Every operation, as X(code, what the machine does). Those that differ in Entry or access follow one
+// another.
 // clang-format off
-#define D3DVERTEX_BY_ENTRY(X, name) \
-    X(name, name<Entry::first>(v, c)) X(name##_more, name<Entry::more>(v, c)) X(name##_bits, name<Entry::bits>(v, c))
+#define D3DVERTEX_BY_ENTRY(X, name, how, ...) \
+    X(name, how<Entry::first>(__VA_ARGS__)) X(name##_more, how<Entry::more>(__VA_ARGS__)) X(name##_bits, how<Entry::bits>(__VA_ARGS__))
+#define D3DVERTEX_SPARE(X, n) \
+    X(keep##n, keep(spare##n, v)) D3DVERTEX_BY_ENTRY(X, hold##n, join, spare##n, spare##n, v, c) \
+    D3DVERTEX_BY_ENTRY(X, finish##n, join, v, spare##n, v, c) D3DVERTEX_BY_ENTRY(X, recall##n, join, v, v, spare##n, c)
 #define D3DVERTEX_BY_ACCESS(X, name, how) \
     X(name, how<0>(v, c)) X(name##1, how<1>(v, c)) X(name##2, how<2>(v, c)) X(name##3, how<3>(v, c)) \
     X(name##4, how<4>(v, c)) X(name##5, how<5>(v, c)) X(name##6, how<6>(v, c)) X(name##7, how<7>(v, c))
@@ -38,9 +41,10 @@ inline constexpr unsigned masked_access = 7;
     D3DVERTEX_BY_ACCESS(X, store_picked, Stores<Entry::first>::template run) \
     D3DVERTEX_BY_ACCESS(X, copy, copy) \
     X(prefetch, prefetch_lines(c)) \
-    /* Putting a cell together: into the first spare; from that and the registers; from the spare that `stream` names. */ \
-    D3DVERTEX_BY_ENTRY(X, hold) D3DVERTEX_BY_ENTRY(X, finish) D3DVERTEX_BY_ENTRY(X, recall) \
-    X(keep, keep(v, c)) X(fill, apply(v, Fill(c))) X(fill_more, apply(v, FillMore(c))) \
+    /* Putting a cell together. `hold` picks from the batch into a spare, `finish` from the batch onto a spare's */ \
+    /* bytes, and `recall` from a spare. */ \
+    D3DVERTEX_SPARE(X, 0) D3DVERTEX_SPARE(X, 1) D3DVERTEX_SPARE(X, 2) \
+    X(fill, apply(v, Fill(c))) X(fill_more, apply(v, FillMore(c))) \
     /* Arithmetic, from codecs.inl. */ \
     X(shift_left, apply(v, ShiftLeft(c))) X(mask, apply(v, Masked(c))) X(shift_right, apply(v, ShiftRight(c))) \
     X(dequantise, apply(v, Dequantise<2>(c))) X(dequantise_unsigned, apply(v, Dequantise<1>(c))) \
@@ -69,6 +73,11 @@ constexpr Code variant(Code first, Variant n) {
     return static_cast<Code>(static_cast<unsigned>(first) + static_cast<unsigned>(n));
 }
 
+constexpr Code on_spare(Code on_first, unsigned spare) {
+    return variant(on_first,
+                   spare * (static_cast<unsigned>(Code::keep1) - static_cast<unsigned>(Code::keep0)));
+}
+
 /// In a table that picks bytes, this gives 0.
 inline constexpr std::uint8_t no_byte = 0x80;
 
@@ -89,9 +98,11 @@ struct Loop {
     std::size_t aligned_at = 0;  ///< where in `tables` they start
 };
 
-/// The same work twice: for speed, and with a period of one for fewer rows than `many` takes.
+/// The same work three times.
 struct Program {
-    Loop many, single;
+    Loop many;     ///< the quickest
+    Loop distant;  ///< that, for rows that are not in the cache
+    Loop single;   ///< with a period of one, for fewer rows than the others take
 };
 
 /// Checks have numbers above 0, and a run gives the highest that failed.
@@ -132,7 +143,8 @@ struct Backend {
     std::size_t cell;     ///< the bytes of a register that one table can pick from
     std::size_t cells;    ///< in a register
     std::size_t periods;  ///< in a batch
-    bool has_masks;       ///< whether it has `masked_access`
+    unsigned spares_in_registers;
+    bool has_masks;  ///< whether it has `masked_access`
     /// Runs `batches` batches from `row` on, with `spacing` rows from each period to the next.
     Fault (*run)(const Loop&, std::byte* const* streams, std::size_t row, std::size_t spacing,
                  std::size_t batches);
@@ -142,8 +154,8 @@ struct Backend {
 };
 
 inline Fault run_program(const Backend& backend, const Program& program, std::byte* const* streams,
-                         std::size_t rows) {
-    const Loop& loop = rows >= program.many.period ? program.many : program.single;
+                         std::size_t rows, bool distant = false) {
+    const Loop& loop = rows < program.many.period ? program.single : distant ? program.distant : program.many;
     if (loop.ops.empty()) return 0;
     const std::size_t gaps = backend.periods - 1;
     const std::size_t batches = rows / (loop.period * backend.periods);

@@ -25,7 +25,11 @@ struct Strategy {
 class Assembler {
 public:
     Assembler(const Backend& backend, const Work& work, const std::vector<unsigned>& kinds, Strategy strategy)
-        : out(backend, work.routes.streams, strategy.period), backend_(backend), work_(work), kinds_(kinds), strategy_(strategy) {
+        : out(backend, work.routes.streams, strategy.period),
+          backend_(backend),
+          work_(work),
+          kinds_(kinds),
+          strategy_(strategy) {
         Lanes watched;
         for (std::uint32_t row = 0; row < strategy.period; ++row) {
             for (const std::uint32_t piece : work.watched) watched.push_back({piece, row});
@@ -59,14 +63,24 @@ private:
         Lanes waiting;  ///< its lanes that have not been computed
     };
 
-    std::size_t capacity(const Lane& lane) const { return backend_.cell / greater(work_.pieces[lane.piece].width, 4U); }
+    std::size_t capacity(const Lane& lane) const {
+        return backend_.cell / greater(work_.pieces[lane.piece].width, 4U);
+    }
 
     static double cost_of(Code code) {
         switch (code) {
-            case Code::shift_left: case Code::mask: case Code::shift_right: case Code::multiply: case Code::add:
+            case Code::shift_left:
+            case Code::mask:
+            case Code::shift_right:
+            case Code::multiply:
+            case Code::add:
                 return 0.7;
-            case Code::from_small_float: case Code::to_small_float: case Code::from_int64:
-            case Code::double_to_integer: case Code::divide: case Code::to_uint32:
+            case Code::from_small_float:
+            case Code::to_small_float:
+            case Code::from_int64:
+            case Code::double_to_integer:
+            case Code::divide:
+            case Code::to_uint32:
                 return 10;
             default:
                 return 3;
@@ -81,11 +95,14 @@ private:
             const Piece& piece = work_.pieces[group[n].piece];
             for (unsigned b = 0; b < piece.width; ++b) {
                 if (piece.bytes[b] == Piece::none) continue;
-                wanted.push_back({piece.stream, out.address(piece.stream, group[n].row, piece.offset + piece.bytes[b]), group[n].row, n * piece.width + b});
+                wanted.push_back({piece.stream,
+                                  out.address(piece.stream, group[n].row, piece.offset + piece.bytes[b]),
+                                  group[n].row, n * piece.width + b});
             }
         }
         std::uint64_t filled = 0;
-        out.load(std::move(wanted), filled, low_bits(static_cast<unsigned>(capacity(group[0])) * model.width));
+        out.load(std::move(wanted), filled,
+                 low_bits(static_cast<unsigned>(capacity(group[0])) * model.width));
 
         const std::size_t lanes = backend_.cell / 4;
         for (std::size_t s = 0; s < model.stages.size(); ++s) {
@@ -99,16 +116,20 @@ private:
                 idle = idle && stage.idle;
                 simpler = lesser(simpler, stage.simpler);
             }
-            if (!idle) out.emit(variant(model.stages[s].code, simpler), cost_of(model.stages[s].code), tables.data(), 4);
+            if (!idle)
+                out.emit(variant(model.stages[s].code, simpler), cost_of(model.stages[s].code), tables.data(),
+                         4);
         }
     }
 
     /// Vectors of lanes, each of one kind.
     std::vector<Lanes> in_groups(Lanes lanes) const {
-        std::stable_sort(lanes.begin(), lanes.end(), [&](Lane a, Lane b) { return kinds_[a.piece] < kinds_[b.piece]; });
+        std::stable_sort(lanes.begin(), lanes.end(),
+                         [&](Lane a, Lane b) { return kinds_[a.piece] < kinds_[b.piece]; });
         std::vector<Lanes> groups;
         for (const Lane& lane : lanes) {
-            if (groups.empty() || kinds_[groups.back()[0].piece] != kinds_[lane.piece] || groups.back().size() == capacity(lane))
+            if (groups.empty() || kinds_[groups.back()[0].piece] != kinds_[lane.piece] ||
+                groups.back().size() == capacity(lane))
                 groups.emplace_back();
             groups.back().push_back(lane);
         }
@@ -123,7 +144,9 @@ private:
         for (std::size_t n = 0; n < strategy_.period; ++n) {
             const auto row = static_cast<std::uint32_t>(rows.stride < 0 ? strategy_.period - 1 - n : n);
             for (std::size_t at = 0; at < bytes.size(); ++at) {
-                if (bytes[at].written) spots.push_back({out.address(stream, row, rows.low + static_cast<std::ptrdiff_t>(at)), row, &bytes[at]});
+                if (bytes[at].written)
+                    spots.push_back({out.address(stream, row, rows.low + static_cast<std::ptrdiff_t>(at)),
+                                     row, &bytes[at]});
             }
         }
         return spots;
@@ -132,25 +155,31 @@ private:
     /// The end of the bytes from `first` that can be copied in one piece.
     const Spot* copied_run(const Spot* first, const Spot* end) const {
         const Spot* last = first;
-        const auto source = [&](const Spot* spot) { return out.address(spot->byte->moved->stream, spot->row, spot->byte->moved->offset); };
-        while (last != end && static_cast<std::size_t>(last - first) < backend_.cell * backend_.cells && last->byte->moved &&
-               last->byte->moved->stream == first->byte->moved->stream && last->address - first->address == last - first &&
-               source(last) - source(first) == last - first)
+        const auto source = [&](const Spot* spot) {
+            return out.address(spot->byte->moved->stream, spot->row, spot->byte->moved->offset);
+        };
+        while (last != end && static_cast<std::size_t>(last - first) < backend_.cell * backend_.cells &&
+               last->byte->moved && last->byte->moved->stream == first->byte->moved->stream &&
+               last->address - first->address == last - first && source(last) - source(first) == last - first)
             ++last;
         return last;
     }
 
     std::vector<Cell> cut(const Spot* first, const Spot* end) const {
         // The same for bytes that one vector could make.
-        const auto kind = [&](const Spot* spot) { return spot->byte->computed.empty() ? ~0U : kinds_[spot->byte->computed[0].piece]; };
+        const auto kind = [&](const Spot* spot) {
+            return spot->byte->computed.empty() ? ~0U : kinds_[spot->byte->computed[0].piece];
+        };
         std::vector<Cell> cells;
         for (const Spot* last = first; first != end; first = last) {
-            while (last != end && last->address - first->address < static_cast<std::ptrdiff_t>(backend_.cell) &&
+            while (last != end &&
+                   last->address - first->address < static_cast<std::ptrdiff_t>(backend_.cell) &&
                    (!strategy_.cuts_at_gaps || last->address - first->address == last - first))
                 ++last;
             while (last != end && last->byte->continues) --last;
             const Spot* sooner = last;
-            while (strategy_.cuts_between_kinds && sooner != first && sooner != end && (sooner->byte->continues || kind(sooner) == kind(sooner - 1)))
+            while (strategy_.cuts_between_kinds && sooner != first && sooner != end &&
+                   (sooner->byte->continues || kind(sooner) == kind(sooner - 1)))
                 --sooner;
             const Spot* const copied = copied_run(first, end);
             if (sooner != first) last = sooner;
@@ -174,10 +203,14 @@ private:
         const unsigned kind = kinds_[group[0].piece];
         for (std::size_t next = c + 1; next < lesser(cells.size(), c + 17) && group.size() < room; ++next) {
             Lanes& waiting = cells[next].waiting;
-            const auto others = std::stable_partition(waiting.begin(), waiting.end(), [&](Lane lane) { return kinds_[lane.piece] == kind; });
+            const auto others = std::stable_partition(waiting.begin(), waiting.end(),
+                                                      [&](Lane lane) { return kinds_[lane.piece] == kind; });
             const auto count = static_cast<std::size_t>(others - waiting.begin());
-            if (!strategy_.fills_vectors && (count == 0 || others != waiting.end() || group.size() + count > room)) break;
-            const auto taken = waiting.begin() + static_cast<std::ptrdiff_t>(lesser(count, room - group.size()));
+            if (!strategy_.fills_vectors &&
+                (count == 0 || others != waiting.end() || group.size() + count > room))
+                break;
+            const auto taken =
+                waiting.begin() + static_cast<std::ptrdiff_t>(lesser(count, room - group.size()));
             group.insert(group.end(), waiting.begin(), taken);
             waiting.erase(waiting.begin(), taken);
             if (count != 0) until = next + 1;
@@ -188,38 +221,43 @@ private:
     /// What a vector has for a cell. Bit fields that share a byte take a turn each.
     std::vector<Picks> picks_from(const Computed& vector, const Cell& cell, std::size_t c) const {
         std::vector<Picks> turns;
-        if (vector.until <= c) return turns;
+        if (vector.until <= c || vector.lanes.empty()) return turns;
         const std::vector<Stage>& stages = work_.pieces[vector.lanes[0].piece].stages;
         const std::size_t spacing = !stages.empty() && stages.back().code == Code::to_half ? 2 : 4;
         for (const Spot* spot = cell.first; spot != cell.last; ++spot) {
             std::size_t turn = 0;
             for (const TargetByte::Computed& part : spot->byte->computed) {
-                const auto lane = std::find(vector.lanes.begin(), vector.lanes.end(), Lane{part.piece, spot->row});
+                const auto lane =
+                    std::find(vector.lanes.begin(), vector.lanes.end(), Lane{part.piece, spot->row});
                 if (lane == vector.lanes.end()) continue;
                 if (turn == turns.size()) turns.emplace_back();
-                turns[turn++].add(static_cast<std::size_t>(spot->address - cell.first->address),
-                                  static_cast<std::size_t>(lane - vector.lanes.begin()) * spacing + part.byte);
+                turns[turn++].add(
+                    static_cast<std::size_t>(spot->address - cell.first->address),
+                    static_cast<std::size_t>(lane - vector.lanes.begin()) * spacing + part.byte);
             }
         }
         return turns;
     }
 
-    /// A spare that nothing needs from cell `c` on, or 0.
-    std::uint32_t free_spare(std::size_t c) const {
-        for (std::uint32_t n = 1; n + 1 < spares; ++n) {
-            if (kept_[n].until <= c) return n;
+    /// Those that nothing needs from cell `c` on.
+    std::vector<unsigned> free_spares(std::size_t c) const {
+        std::vector<unsigned> found;
+        for (unsigned n = 0; n < spares; ++n) {
+            if (kept_[n].until <= c) found.push_back(n);
         }
-        return 0;
+        return found;
     }
 
-    /// The registers are about to be overwritten, during cell `c`.
-    void give_up_registers(std::size_t c) {
-        if (live_.until > c + 1) {
-            const std::uint32_t spare = free_spare(c);
-            out.emit(Code::keep, 1).stream = spare;
+    /// Frees the batch during cell `c`, keeping its vector if a later cell needs that. Gives whether it did.
+    bool keep_if_needed(std::size_t c) {
+        const bool needed = live_.until > c + 1;
+        if (needed) {
+            const unsigned spare = free_spares(c)[0];
+            out.keep(spare);
             kept_[spare] = live_;
         }
         live_.until = 0;
+        return needed;
     }
 
     void assemble(std::uint32_t stream) {
@@ -227,14 +265,16 @@ private:
         const Spot* const end = spots.data() + spots.size();
         std::vector<Cell> cells = cut(spots.data(), end);
         const auto reads_it = [&](const Piece& piece) { return piece.stream == stream; };
-        const bool is_read = work_.routes.streams[stream].argument != Rows::scratch && std::any_of(work_.pieces.begin(), work_.pieces.end(), reads_it);
+        const bool is_read = work_.routes.streams[stream].argument != Rows::scratch &&
+                             std::any_of(work_.pieces.begin(), work_.pieces.end(), reads_it);
         live_ = {};
         kept_ = {};
         for (std::size_t c = 0; c < cells.size(); ++c) {
             const Spot* const first = cells[c].first;
             const auto size = static_cast<std::size_t>(cells[c].last - first);
             Destination to{stream, first->address, 0, size, size};
-            while (!is_read && to.room < 64 && first + to.room != end && first[to.room].address == to.at + static_cast<std::ptrdiff_t>(to.room))
+            while (!is_read && to.room < 64 && first + to.room != end &&
+                   first[to.room].address == to.at + static_cast<std::ptrdiff_t>(to.room))
                 ++to.room;
             assemble_cell(cells, c, to);
         }
@@ -250,33 +290,47 @@ private:
             const TargetByte& byte = *spot->byte;
             in_place.add(at, at);
             constants[at] = byte.constant;
-            if (byte.moved) moved.push_back({byte.moved->stream, out.address(byte.moved->stream, spot->row, byte.moved->offset), spot->row, at});
+            if (byte.moved)
+                moved.push_back({byte.moved->stream,
+                                 out.address(byte.moved->stream, spot->row, byte.moved->offset), spot->row,
+                                 at});
         }
         to.written = in_place.picked;
         if (copied_run(cell.first, cell.last) == cell.last) return out.copy(moved[0], to);
 
-        std::vector<std::pair<std::uint32_t, Picks>> recalled;
-        for (std::uint32_t spare = 1; spare + 1 < spares; ++spare) {
-            for (const Picks& picks : picks_from(kept_[spare], cell, c)) recalled.emplace_back(spare, picks);
-        }
+        // A spare holds the bytes from vectors that only this cell needs, until the last of them is computed.
         std::uint64_t filled = 0;
+        unsigned holder = 0;
+        const auto hold = [&](const Picks& picks) {
+            if (filled == 0) kept_[holder = free_spares(c)[0]] = {{}, c + 1};
+            out.join(Code::hold0, holder, picks, filled);
+        };
         std::vector<Picks> turns = picks_from(live_, cell, c);
         for (const Lanes& group : in_groups(cell.waiting)) {
-            for (const Picks& picks : turns) out.join(Code::hold, picks, filled);
-            give_up_registers(c);
-            live_ = free_spare(c) != 0 ? with_later(group, cells, c) : Computed{group, c + 1};
+            if (!keep_if_needed(c)) std::for_each(turns.begin(), turns.end(), hold);
+            live_ = free_spares(c).size() > (filled == 0 ? 1 : 0) ? with_later(group, cells, c)
+                                                                  : Computed{group, c + 1};
             compute(live_.lanes);
             turns = picks_from(live_, cell, c);
         }
+        std::vector<std::pair<unsigned, Picks>> recalled;
+        for (unsigned spare = 0; spare < spares; ++spare) {
+            for (const Picks& picks : picks_from(kept_[spare], cell, c)) recalled.emplace_back(spare, picks);
+        }
         const bool has_constants = constants != decltype(constants){};
-        if (turns.size() == 1 && turns[0].picked == to.written && filled == 0 && recalled.empty() && !has_constants)
+        if (turns.size() == 1 && turns[0].picked == to.written && filled == 0 && recalled.empty() &&
+            !has_constants)
             return out.store(to, turns[0]);
 
-        give_up_registers(c);
-        for (std::size_t n = 0; n < turns.size(); ++n) out.join(n + 1 < turns.size() ? Code::hold : Code::finish, turns[n], filled);
-        for (const auto& [spare, picks] : recalled) out.join(Code::recall, picks, filled).stream = spare;
+        keep_if_needed(c);
+        if (!turns.empty()) {
+            std::for_each(turns.begin(), turns.end() - 1, hold);
+            out.join(Code::finish0, holder, turns.back(), filled);
+        }
+        for (const auto& [spare, picks] : recalled) out.join(Code::recall0, spare, picks, filled);
         out.load(std::move(moved), filled, to.written);
-        if (filled == 0 || has_constants) out.emit(filled == 0 ? Code::fill : Code::fill_more, 0.5, constants.data(), 1);
+        if (filled == 0 || has_constants)
+            out.emit(filled == 0 ? Code::fill : Code::fill_more, 0.5, constants.data(), 1);
         out.store(to, in_place);
     }
 

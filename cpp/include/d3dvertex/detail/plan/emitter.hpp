@@ -58,15 +58,21 @@ public:
         const auto* const bytes = static_cast<const std::byte*>(tables);
         loop.ops.push_back({code, 0, static_cast<std::uint32_t>(loop.tables.size()), 0, 0, 0, 0});
         loop.tables.insert(loop.tables.end(), bytes, bytes + count * backend_.cell);
-        cost += its_cost + 0.5;
+        cost += its_cost + 1;
         return loop.ops.back();
     }
 
-    /// `hold`, `finish` or `recall`, onto the bytes in `filled`.
-    Op& join(Code first, const Picks& picks, std::uint64_t& filled) {
-        const Entry entry = filled == 0 ? Entry::first : (filled & picks.picked) == 0 ? Entry::more : Entry::bits;
+    /// `hold0`, `finish0` or `recall0` for any spare, onto the bytes in `filled`.
+    void join(Code code, unsigned spare, const Picks& picks, std::uint64_t& filled) {
+        const Entry entry = filled == 0                    ? Entry::first
+                            : (filled & picks.picked) == 0 ? Entry::more
+                                                           : Entry::bits;
         filled |= picks.picked;
-        return emit(variant(first, entry), cost_of(entry) + (first == Code::hold ? 1 : 0), picks);
+        const double memory = spare < backend_.spares_in_registers ? 0 : code == Code::hold0 ? 1.5 : 0.5;
+        emit(variant(on_spare(code, spare), entry), cost_of(entry) + memory, picks);
+    }
+    void keep(unsigned spare) {
+        emit(on_spare(Code::keep0, spare), spare < backend_.spares_in_registers ? 0.2 : 1);
     }
 
     /// Loads bytes, onto those in `filled`, through as few windows as hold them. A window that gives all of
@@ -77,8 +83,12 @@ public:
         });
         for (auto first = wanted.begin(), last = first; first != wanted.end(); first = last) {
             const auto [low, room] = readable(*first);
-            const std::size_t widest = backend_.has_masks ? backend_.cell : std::size_t{1} << (access_for(lesser(room, backend_.cell) + 1) - 1);
-            const auto reach = [&](auto byte) { return static_cast<std::size_t>(byte->address - first->address) + 1; };
+            const std::size_t widest =
+                backend_.has_masks ? backend_.cell
+                                   : std::size_t{1} << (access_for(lesser(room, backend_.cell) + 1) - 1);
+            const auto reach = [&](auto byte) {
+                return static_cast<std::size_t>(byte->address - first->address) + 1;
+            };
             while (last != wanted.end() && last->stream == first->stream && reach(last) <= widest) ++last;
 
             unsigned access = access_for(greater<std::size_t>(reach(last - 1), room >= 4 ? 4 : 1));
@@ -88,12 +98,21 @@ public:
             else
                 access = masked_access;
             Picks picks;
-            for (auto byte = first; byte != last; ++byte) picks.add(byte->place, static_cast<std::size_t>(byte->address - start));
-            const Entry entry = filled != 0 ? Entry::more : picks.unmoved && picks.picked == complete ? Entry::as_is : Entry::first;
+            for (auto byte = first; byte != last; ++byte)
+                picks.add(byte->place, static_cast<std::size_t>(byte->address - start));
+            const Entry entry = filled != 0                                 ? Entry::more
+                                : picks.unmoved && picks.picked == complete ? Entry::as_is
+                                                                            : Entry::first;
             filled |= picks.picked;
-            const Code code = entry == Entry::more ? Code::load_more : entry == Entry::first ? Code::load_first : Code::load_as_is;
-            const double reading = access > 5 ? 1 : backend_.cells == 1 || (access == 4 && is_dense(first->stream, access)) ? 0.3 : 1.3;
-            aim(emit(variant(code, access), reading + cost_of(entry), picks), first->stream, start, low_bits(static_cast<unsigned>(reach(last - 1))));
+            const Code code = entry == Entry::more    ? Code::load_more
+                              : entry == Entry::first ? Code::load_first
+                                                      : Code::load_as_is;
+            const double reading = access > 5 ? 1.4
+                                   : backend_.cells == 1 || (access == 4 && is_dense(first->stream, access))
+                                       ? 0.7
+                                       : 2;
+            aim(emit(variant(code, access), reading + cost_of(entry), picks), first->stream, start,
+                low_bits(static_cast<unsigned>(reach(last - 1))));
         }
     }
 
@@ -104,12 +123,18 @@ public:
             for (std::size_t n = offset; n < backend_.cell; ++n) {
                 if ((picks.picked >> n & 1) != 0) own.add(n - offset, picks.index[n]);
             }
-            const double storing = access > 5 ? 2.5 : access >= 2 && is_dense(to.stream, access) ? 1.5 + (4 - access) * 0.7 : 1.5 * static_cast<double>(backend_.cells) + static_cast<double>(backend_.cells - 1);
-            aim(emit(variant(own.unmoved ? Code::store_as_is : Code::store_picked, access), storing + (own.unmoved ? 0 : 1), own),
+            const double storing =
+                access > 5 ? 2.5
+                : access >= 2 && is_dense(to.stream, access)
+                    ? 1.5 + (4 - access) * 0.7
+                    : 1.5 * static_cast<double>(backend_.cells) + static_cast<double>(backend_.cells - 1);
+            aim(emit(variant(own.unmoved ? Code::store_as_is : Code::store_picked, access),
+                     storing + (own.unmoved ? 0 : 1), own),
                 to.stream, to.at + static_cast<std::ptrdiff_t>(offset), to.written);
         };
         const unsigned access = access_for(to.size);
-        if (to.written == low_bits(static_cast<unsigned>(to.size)) && std::size_t{1} << access <= to.room) return part(access, 0);
+        if (to.written == low_bits(static_cast<unsigned>(to.size)) && std::size_t{1} << access <= to.room)
+            return part(access, 0);
         if (backend_.has_masks) return part(masked_access, 0);
         const unsigned rest = access_for(to.size - (std::size_t{1} << (access - 1)));
         part(access - 1, 0);
@@ -120,13 +145,16 @@ public:
     void copy(const Wanted& from, const Destination& to) {
         const auto part = [&](unsigned access, std::size_t offset) {
             const auto further = static_cast<std::ptrdiff_t>(offset);
-            aim(emit(variant(Code::copy, access), access > 5 ? 2.5 : 1.3 * static_cast<double>(backend_.cells)), from.stream, from.address + further, 0);
+            aim(emit(variant(Code::copy, access),
+                     access > 5 ? 2.5 : 1.3 * static_cast<double>(backend_.cells)),
+                from.stream, from.address + further, 0);
             loop.ops.push_back(loop.ops.back());
             aim(loop.ops.back(), to.stream, to.at + further, 0);
         };
         const auto [low, room] = readable(from);
         const unsigned access = access_for(to.size);
-        if (std::size_t{1} << access <= lesser(to.room, room - static_cast<std::size_t>(from.address - low))) return part(access, 0);
+        if (std::size_t{1} << access <= lesser(to.room, room - static_cast<std::size_t>(from.address - low)))
+            return part(access, 0);
         const unsigned rest = access_for(to.size - (std::size_t{1} << (access - 1)));
         part(access - 1, 0);
         part(rest, to.size - (std::size_t{1} << rest));
@@ -139,19 +167,24 @@ private:
         return access;
     }
 
-    /// The start and size of what a load for this byte may touch. What lies between distant rows is left alone.
+    /// The start and size of what a load for this byte may touch. What lies between distant rows is left
+    /// alone.
     std::pair<std::ptrdiff_t, std::size_t> readable(const Wanted& byte) const {
         const Rows& source = streams_[byte.stream];
-        if (source.pitch() > source.size() + 256) return {address(byte.stream, byte.row, source.low), source.size()};
+        if (source.pitch() > source.size() + 256)
+            return {address(byte.stream, byte.row, source.low), source.size()};
         return {source.start(loop.period), source.span(loop.period)};
     }
 
     bool is_dense(std::uint32_t stream, unsigned access) const {
-        return backend_.cells > 1 && address(stream, static_cast<std::uint32_t>(loop.period), 0) == std::ptrdiff_t{1} << access;
+        return backend_.cells > 1 &&
+               address(stream, static_cast<std::uint32_t>(loop.period), 0) == std::ptrdiff_t{1} << access;
     }
 
     double cost_of(Entry entry) const {
-        return entry == Entry::as_is ? 0 : entry == Entry::first || (entry == Entry::more && backend_.has_masks) ? 1 : 1.7;
+        return entry == Entry::as_is                                                   ? 0
+               : entry == Entry::first || (entry == Entry::more && backend_.has_masks) ? 1
+                                                                                       : 1.7;
     }
 
     Op& emit(Code code, double its_cost, const Picks& picks) {

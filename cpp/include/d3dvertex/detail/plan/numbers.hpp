@@ -80,7 +80,13 @@ inline Stage dequantising(const Slot& slot) {
         return bits_of(static_cast<float>(std::ldexp(x, -static_cast<int>(code_position(slot)))));
     };
     const bool has_floor = format.kind == Kind::snorm;
-    return {Code::dequantise, {placed(coarse), placed(fine), bits_of(has_floor ? -1 : -infinity)}, false, 0, has_floor ? 0U : fine != 0 ? 1U : 2U};
+    return {Code::dequantise,
+            {placed(coarse), placed(fine), bits_of(has_floor ? -1 : -infinity)},
+            false,
+            0,
+            has_floor   ? 0U
+            : fine != 0 ? 1U
+                        : 2U};
 }
 
 /// The stored number as a float32, before any scaling. A double that overflows is `overflow`, if that is not

@@ -31,15 +31,20 @@ inline Slots numbers_for(Routes& routes, Column values, std::uint32_t argument, 
     return slots;
 }
 
-inline void require_biased(const Stored& to, const Element& element, const Column& values,
-                           const Options& options) {
+/// Refuses values that could mean two things for this element.
+inline void require_clear(const Stored& to, const Element& element, const Column& values,
+                          const Options& options) {
+    const Format& format = to.format();
+    if (element.role() == Role::bones && format.is_normalised() && !to.has_meaning &&
+        values.format->is_integer())
+        fail(to.title, " holds fractions; give bone numbers to write_skin");
     const bool codes = values.format->kind == Kind::unorm ||
-                       (values.format->is_integer() && is_whole(to.format())) ||
-                       values.format->same_storage(to.format());
+                       (values.format->is_integer() && is_whole(format)) ||
+                       values.format->same_storage(format);
     if (element.role() != Role::direction || !to.is_ambiguous() || options.biased || codes) return;
-    fail(to.title,
-         " is unsigned; pass biased=True to map -1..1 onto 0..1, or biased=False to store the values as "
-         "they are, or give the element a scale and a bias");
+    fail(to.title, " is unsigned; ",
+         can_bias(format) ? "pass biased=True to map -1..1 onto 0..1" : "give the element a scale and a bias",
+         ", or pass biased=False to store the values as they are");
 }
 
 inline void require_writable(const Layout& layout, const Element& element) {
@@ -70,7 +75,11 @@ inline void route_pack(Routes& routes, const Column& values, const Column& out, 
     Slots numbers = numbers_for(routes, values, 1, to, 0, out.components);
     if (options.keep_sum.value_or(false)) numbers = keeping_sum(routes, numbers, to, 0, options, care);
     const bool all = out.components >= out.format->components || !out.format->packed;
-    put(routes, given_from(numbers), to, all ? &unit_w : nullptr, care);
+    put(routes, given_from(numbers), to,
+        !all                               ? nullptr
+        : options.keep_sum.value_or(false) ? &zeros
+                                           : &unit_w,
+        care);
 }
 
 /// `stored` has all the components of its element, if there is one, and `first` is the first that is wanted.
@@ -92,7 +101,7 @@ inline void route_write(Routes& routes, const Layout& layout, const Field& field
     const Element& element = *field.element;
     require_writable(layout, element);
     Stored to = stored_in(routes, column, &element, 0);
-    require_biased(to, element, values, options);
+    require_clear(to, element, values, options);
     if (options.biased.value_or(false)) to.bias();
     const Care care = care_for(element, options);
     Slots numbers = numbers_for(routes, values, 1, to, field.first, field.components);
@@ -170,7 +179,7 @@ inline void route_fields(Routes& routes, const Layout& layout, const FieldValues
         require_writable(layout, *own);
         const auto index = static_cast<std::size_t>(own - elements.data());
         Stored to = stored_in(stream, layout, *field.element);
-        require_biased(to, *own, values, options);
+        require_clear(to, *own, values, options);
         if (own->role() == Role::direction && to.is_ambiguous() && options.biased.value_or(false)) to.bias();
         const Slots numbers = numbers_for(routes, values, n + 1, to, field.first, field.components);
         for (std::size_t c = 0; c < numbers.size(); ++c) {
@@ -206,12 +215,13 @@ public:
         const bool same = from_.same_storage(to_) && !only_shared_;
         if (!same) require_sources();
         if (!only_shared_) add_gaps(same);
+        const bool by_name = is_part_of(from_, to_) || is_part_of(to_, from_);
         for (const Element& element : to_.elements()) {
-            if (!element.shadowed() && !is_blend(element)) add(element);
+            if (!element.shadowed() && (by_name || !is_blend(element))) add(element);
         }
         const SkinSlots source(source_, from_);
         const SkinSlots target(target_, to_);
-        if (target.empty() || (only_shared_ && !shares_skin())) return;
+        if (by_name || target.empty() || (only_shared_ && !shares_skin())) return;
         require_fractions(source.weights, target.weights);
         SkinRoute(routes_, source, target, options_, {false, false, only_shared_}).add();
     }
@@ -230,6 +240,16 @@ private:
         return element.role() == Role::weights || element.role() == Role::bones;
     }
     static bool has(const Layout& layout, Role role) { return !elements_for(layout, role).empty(); }
+    /// Whether a layout is a stream with only later elements of the other's skin, such as BLENDWEIGHT1.
+    static bool is_part_of(const Layout& stream, const Layout& whole) {
+        const auto starts_later = [&](Role role) {
+            const auto own = elements_for(stream, role);
+            const auto all = elements_for(whole, role);
+            return !own.empty() && !all.empty() && whole.match(*own[0]) != nullptr &&
+                   whole.match(*own[0]) != all[0];
+        };
+        return starts_later(Role::weights) || starts_later(Role::bones);
+    }
     bool shares_skin() const {
         return (has(from_, Role::weights) && has(to_, Role::weights)) ||
                (has(from_, Role::bones) && has(to_, Role::bones));
@@ -278,7 +298,10 @@ private:
         if ((element.role() == Role::direction || match->role() == Role::direction) &&
             from.is_ambiguous() != to.is_ambiguous()) {
             if (!options_.biased) {
-                fail(element.label(), " goes from ", from.format().name, " to ", to.format().name,
+                const auto side = [](const Stored& e) {
+                    return join(e.format().name, e.has_meaning ? " with a meaning of its own" : "");
+                };
+                fail(element.label(), " goes from ", side(from), " to ", side(to),
                      ", and only one is signed; pass biased=True if the unsigned one holds -1..1 mapped onto "
                      "0..1, or biased=False if it holds plain values");
             }
@@ -286,7 +309,11 @@ private:
         }
         require_fractions({from}, {to});
         if (from.octahedral && to.octahedral) from.octahedral = to.octahedral = false;
-        put(routes_, given_from(values_of(routes_, from)), to, only_shared_ ? nullptr : &unit_w, care);
+        put(routes_, given_from(values_of(routes_, from)), to,
+            only_shared_        ? nullptr
+            : is_blend(element) ? &zeros
+                                : &unit_w,
+            care);
     }
 
     Routes& routes_;

@@ -41,6 +41,39 @@ inline std::vector<std::size_t> periods_for(const Backend& backend, const Work& 
     return periods;
 }
 
+/// A batch crosses its rows many times, in no order that a processor foresees. So requests for the lines of
+/// a later batch are spread among the operations.
+inline Loop looking_ahead(const Backend& backend, const std::vector<Rows>& streams, Loop loop) {
+    constexpr std::size_t most_lines = 8, least_ahead = 4096;
+    const std::size_t rows = loop.period * backend.periods;
+    std::vector<std::uint32_t> used;
+    for (const Op& op : loop.ops) {
+        if (op.stride > 0 && streams[op.stream].argument != Rows::scratch) used.push_back(op.stream);
+    }
+    std::sort(used.begin(), used.end());
+    used.erase(std::unique(used.begin(), used.end()), used.end());
+    std::vector<Op> requests;
+    for (const std::uint32_t stream : used) {
+        const Rows& source = streams[stream];
+        if (source.pitch() > source.size() + 128) continue;
+
+        const std::size_t size = rows * source.pitch();
+        const std::size_t ahead = greater(size, least_ahead);
+        for (std::size_t at = 0; at < size; at += 64 * most_lines)
+            requests.push_back({Code::prefetch, stream, 0, source.low, source.stride, ahead + at,
+                                lesser((size - at + 63) / 64, most_lines)});
+    }
+    std::vector<Op> ops;
+    std::size_t made = 0;
+    for (std::size_t n = 0; n < loop.ops.size(); ++n) {
+        ops.push_back(loop.ops[n]);
+        if (loop.ops[n].code >= Code::copy && loop.ops[n].code <= Code::copy7) ops.push_back(loop.ops[++n]);
+        while (made * loop.ops.size() < requests.size() * (n + 1)) ops.push_back(requests[made++]);
+    }
+    loop.ops = std::move(ops);
+    return loop;
+}
+
 /// Ends a loop, and aligns its tables.
 inline Loop finished(Loop loop) {
     loop.ops.push_back({Code::end, 0, 0, 0, 0, 0, 0});
@@ -58,8 +91,9 @@ inline Program assemble(const Backend& backend, const Work& work) {
     const std::vector<unsigned> kinds = kinds_of(work.pieces);
     double least = 0;
     for (const std::size_t period : periods_for(backend, work)) {
-        for (const Strategy strategy : {Strategy{period, true, false, false}, Strategy{period, true, true, false},
-                                        Strategy{period, !backend.has_masks, false, true}, Strategy{period, true, true, true}}) {
+        for (const Strategy strategy :
+             {Strategy{period, true, false, false}, Strategy{period, true, true, false},
+              Strategy{period, !backend.has_masks, false, true}, Strategy{period, true, true, true}}) {
             Emitter tried = Assembler(backend, work, kinds, strategy).out;
             // A long period has to earn the extra work that it makes of the last rows.
             const double cost = tried.cost * (1 / static_cast<double>(period) + 0.002);
@@ -69,7 +103,8 @@ inline Program assemble(const Backend& backend, const Work& work) {
             program.many = std::move(tried.loop);
         }
     }
-    return {finished(std::move(program.many)), finished(std::move(program.single))};
+    Loop distant = finished(looking_ahead(backend, work.routes.streams, program.many));
+    return {finished(std::move(program.many)), std::move(distant), finished(std::move(program.single))};
 }
 
 }  // namespace d3dvertex::detail

@@ -44,8 +44,9 @@ struct SkinSlots {
     bool implied = false;  ///< whether a last weight is what the others leave of 1
 
     SkinSlots(const Slots& weight_numbers, const Slots& bone_numbers) {
-        for (const Slot& slot : weight_numbers) weights.emplace_back(Slots{slot}, nullptr).title = "a weight";
-        for (const Slot& slot : bone_numbers) bones.emplace_back(Slots{slot}, nullptr).title = "a bone";
+        for (const Slot& slot : weight_numbers)
+            weights.emplace_back(Slots{slot}, nullptr).title = "BLENDWEIGHT";
+        for (const Slot& slot : bone_numbers) bones.emplace_back(Slots{slot}, nullptr).title = "BLENDINDICES";
     }
 
     SkinSlots(std::uint32_t stream, const Layout& layout) {
@@ -130,7 +131,7 @@ struct Weighed {
         bone_format = negative_bones ? &format_of<std::int32_t> : &format_of<std::uint32_t>;
         for (unsigned n = 0; n < how.slots; ++n) {
             add_weight(routes, n < weights.size() ? weights[n] : Slot::of(0), n, care);
-            if (how.has_bones) route(routes, bones[n], bone(n), {care.level, "a bone", Role::bones});
+            if (how.has_bones) route(routes, bones[n], bone(n), {care.level, "BLENDINDICES", Role::bones});
         }
         routes.add_step({RowStep::Kind::weigh, first, how}, quads());
     }
@@ -279,8 +280,10 @@ private:
     }
 
     void check_dropped(const Slot& weight) {
-        const std::string hint = to_bones_.empty()
-                                     ? "; pass lossy=True to drop it"
+        const std::string hint = to_bones_.empty() ? "; pass lossy=True to drop it"
+                                 : to_weights_.empty()
+                                     ? "; pass lossy=True if the weights are kept in another stream, or "
+                                       "keep_sum=True to keep the largest"
                                      : "; pass keep_sum=True to keep the largest, or lossy=True to drop it";
         watch(load_value(weight), bits_check(0x7FFFFFFF, 0, 0, 0),
               {join(title(), " leaves room for ", to_.size(), to_.size() == 1 ? " weight" : " weights"),

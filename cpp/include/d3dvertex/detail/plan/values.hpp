@@ -136,12 +136,16 @@ public:
             piece.stages.push_back(size_check(FLT_MAX * std::fabs(to_.scaling.scale), refuse_range()));
         }
         if (!cancels) add_unscaling(piece, to_);
-        if (format.kind == Kind::floating) {
+        if (format.kind == Kind::floating && care_.role == Role::bones && care_.strict() &&
+            from_.bits() >= to_.bits()) {
+            const double last = to_.bits() == 16 ? 2048 : 0x1p24 - 1;  // beyond it, numbers are skipped
+            piece.stages.push_back(
+                range_check({-last, last}, refuse(holding({-last, last}), "; pass lossy=True to round it")));
+        } else if (format.kind == Kind::floating) {
             if (to_.bits() == 16)
                 piece.stages.push_back(size_check(65520, may_exceed() ? refuse_range() : 0));
         } else if (format.kind == Kind::ufloat && !(to_.scaling == biasing)) {
-            const Fault fault =
-                may_exceed() || (care_.strict() && from_.format->is_signed()) ? refuse_range() : 0;
+            const Fault fault = may_exceed() || (!clamps() && from_.format->is_signed()) ? refuse_range() : 0;
             piece.stages.push_back(size_check(static_cast<float>(target_range(to_).high + 512), fault));
             piece.stages.push_back(
                 bits_check(~0U, bits_of(-infinity) + 1, bits_of(-static_cast<float>(slack())), fault));
@@ -164,12 +168,14 @@ private:
         if (is_whole(to_)) return whole_slack();
         const bool loose = care_.role == Role::direction || care_.role == Role::weights;
         const double step = is_unsigned_float(*to_.format) ? 0x1p-20 : step_of(to_);
-        return greater(step, loose ? 0.01 / std::fabs(to_.scaling.scale) : 0) * (1 + 1e-4);
+        // A value and the bias are each rounded to float32 before one is taken from the other.
+        const double rounding = 0x1p-22 * std::fabs(to_.scaling.bias / to_.scaling.scale);
+        return greater(step, loose ? 0.01 / std::fabs(to_.scaling.scale) : 0) * (1 + 1e-4) + rounding;
     }
 
     bool clamps() const {
         return !care_.strict() ||
-               (care_.role == Role::color && (to_.format->is_normalised() || is_unsigned_float(*to_.format)));
+               (care_.role == Role::color && to_.format->kind != Kind::floating && !is_whole(to_));
     }
 
     /// Whether a finite value may lie outside the target's range, and is then refused.
@@ -186,8 +192,8 @@ private:
         if (!given) return std::nullopt;
         if (to_.format->is_normalised() && (to_.scaling.is_none() || to_.scaling == biasing))
             return scaled(stored_range(to_), to_.scaling);
-        if (care_.role == Role::color && from_.numbers && !is_whole(*to_.format) && to_.scaling.is_none())
-            return Range{0, 1};
+        const bool fractions = care_.role == Role::color || care_.role == Role::weights;
+        if (fractions && from_.numbers && !is_whole(*to_.format) && to_.scaling.is_none()) return Range{0, 1};
         return std::nullopt;
     }
 
@@ -313,7 +319,7 @@ inline std::string value_text(const std::vector<Rows>& streams, const std::byte*
     std::byte value[8] = {};
     std::byte* const pointers[] = {value, const_cast<std::byte*>(row)};
     run_once(once, to.stream, pointers);
-    if (!integer) return number_text(wide ? peek<double>(value) : peek<float>(value));
+    if (!integer) return wide ? number_text(peek<double>(value), 12) : number_text(peek<float>(value));
     if (!type.is_signed()) return join(peek<std::uint64_t>(value));
     return join(wide ? peek<std::int64_t>(value) : peek<std::int32_t>(value));
 }

@@ -52,6 +52,7 @@ public:
         if (rows_ == 0) return;
         const std::uint64_t traffic = std::uint64_t{plan_.traffic} * rows_;
         threads_ = threads_for(traffic);
+        distant_ = traffic >= least_distant;
         if (!plan_.fresh) settle_aliasing();
         streams_target_ = plan_.dense_target && !plan_.fresh && plan_.backend->stream != nullptr &&
                           plan_.streams[*plan_.dense_target].pitch() <= 1024 &&
@@ -65,6 +66,8 @@ public:
     }
 
 private:
+    /// Traffic of this size is taken to come from memory.
+    static constexpr std::size_t least_distant = 16 << 20;
     /// Output of this size would only push other data out of the cache.
     static constexpr std::size_t least_streamed = 24 << 20;
     /// The scratch of a block stays in the first-level cache.
@@ -142,7 +145,7 @@ private:
 
         Fault fault = 0;
         for (const Level& level : levels) {
-            fault = greater(fault, run_program(*plan_.backend, level.program, pointers, rows));
+            fault = greater(fault, run_program(*plan_.backend, level.program, pointers, rows, distant_));
             for (const RowStep& step : level.steps) plan_.backend->run_rows(step, pointers, rows);
         }
         if (streamed != nullptr) plan_.backend->stream(free, target + streamed->low, streamed->span(rows));
@@ -202,7 +205,7 @@ private:
     Scratch<std::byte*, 16> bases_;  ///< each stream's row 0
     std::vector<std::uint32_t> staged_;
     std::vector<std::vector<std::byte>> copies_;
-    bool streams_target_ = false;
+    bool distant_ = false, streams_target_ = false;
     std::size_t threads_ = 1, block_ = 0, scratch_size_ = 0;
     std::byte* scratch_ = nullptr;
 };
