@@ -289,7 +289,7 @@ void write_field(const View& view, const dv::Field& field, H values, H where, co
     const Picks picks(where, view.count);
     const dv::Column& column =
         given.over(picks.indices.count, field.element->name(), " vertices that `where` picks");
-    encode(picks.indices.count, [&] { dv::write(target, field, column, picks.indices, options); }, advice);
+    encode(picks.indices.count, [&] { dv::write_at(target, field, column, picks.indices, options); }, advice);
 }
 
 void copy_vertices(dv::ConstVertexSpan source, dv::VertexSpan target, bool fresh) {

@@ -89,16 +89,16 @@ TEST_CASE("write at indices touches only those vertices") {
     const dv::VertexSpan target(layout, &words, 3);
     const int places[] = {-1, 0, 3};
     const float red[] = {1, 0, 0, 1};
-    dv::write(target, layout["color"], {red, 4, 0}, dv::Indices(places, 2));
+    dv::write_at(target, layout["color"], {red, 4, 0}, dv::Indices(places, 2));
     CHECK(words == Words{0xFFFF0000, 2, 3, 4, 0xFFFF0000, 6});
     const float v[] = {1, 0.25F, 2};
-    dv::write(target, layout.field("tv"), {v, 1}, dv::Indices(places, 2));
+    dv::write_at(target, layout.field("tv"), {v, 1}, dv::Indices(places, 2));
     const Words expected{0xFFFF0000, 0x40000002, 3, 4, 0xFFFF0000, 0xFFFF0006};
     CHECK(words == expected);
     CHECK_RAISES(dv::RefusedValue, "row 1 has 2",
-                 dv::write(target, layout.field("tu"), {v + 1, 1}, dv::Indices(places, 2)));
+                 dv::write_at(target, layout.field("tu"), {v + 1, 1}, dv::Indices(places, 2)));
     CHECK_RAISES(std::out_of_range, "index 3",
-                 dv::write(target, layout["color"], {v, 1, 0}, dv::Indices(places, 3)));
+                 dv::write_at(target, layout["color"], {v, 1, 0}, dv::Indices(places, 3)));
     CHECK(words == expected);
 }
 

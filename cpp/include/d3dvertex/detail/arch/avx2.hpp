@@ -43,6 +43,7 @@ D3DVERTEX_INLINE I table(const void* at) { return _mm256_broadcastsi128_si256(ss
 D3DVERTEX_INLINE Mask above(I a, I b) { return _mm256_cmpgt_epi32(a, b); }
 D3DVERTEX_INLINE Mask is_nan(F a) { return ints(_mm256_cmp_ps(a, a, _CMP_UNORD_Q)); }
 D3DVERTEX_INLINE I select(Mask m, I yes, I no) { return ints(_mm256_blendv_ps(floats(no), floats(yes), floats(m))); }
+D3DVERTEX_INLINE I unless(Mask m, I a) { return _mm256_andnot_si256(m, a); }
 D3DVERTEX_INLINE bool any(Mask m) { return _mm256_movemask_ps(floats(m)) != 0; }
 /// Between the first halves of both cells and one 128-bit vector.
 D3DVERTEX_INLINE __m128i close_up(I a) { return _mm256_castsi256_si128(_mm256_permute4x64_epi64(a, 0x08)); }

@@ -33,6 +33,7 @@ D3DVERTEX_INLINE I table(const void* at) { return load(at); }
 D3DVERTEX_INLINE Mask above(I a, I b) { return _mm512_cmpgt_epi32_mask(a, b); }
 D3DVERTEX_INLINE Mask is_nan(F a) { return _mm512_cmp_ps_mask(a, a, _CMP_UNORD_Q); }
 D3DVERTEX_INLINE I select(Mask m, I yes, I no) { return _mm512_mask_blend_epi32(m, no, yes); }
+D3DVERTEX_INLINE I unless(Mask m, I a) { return select(m, splat(0), a); }
 D3DVERTEX_INLINE bool any(Mask m) { return m != 0; }
 D3DVERTEX_INLINE I widen_shorts(I a) { return _mm512_cvtepu16_epi32(_mm512_castsi512_si256(a)); }
 D3DVERTEX_INLINE I narrow_shorts(I a) { return _mm512_castsi256_si512(_mm512_cvtepi32_epi16(a)); }

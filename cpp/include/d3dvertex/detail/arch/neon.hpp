@@ -38,6 +38,7 @@ D3DVERTEX_INLINE I shift_left(I a, int n) { return vshlq_s32(a, splat(n)); }
 D3DVERTEX_INLINE I shift_right(I a, int n) { return vreinterpretq_s32_u32(vshlq_u32(unsign(a), splat(-n))); }
 D3DVERTEX_INLINE Mask above(I a, I b) { return vcgtq_s32(a, b); }
 D3DVERTEX_INLINE I select(Mask m, I yes, I no) { return vbslq_s32(m, yes, no); }
+D3DVERTEX_INLINE I unless(Mask m, I a) { return select(m, splat(0), a); }
 D3DVERTEX_INLINE bool any(Mask m) { return vmaxvq_u32(m) != 0; }
 D3DVERTEX_INLINE I most(I a, I b) { return vmaxq_s32(a, b); }
 D3DVERTEX_INLINE I most_unsigned(I a, I b) { return vreinterpretq_s32_u32(vmaxq_u32(unsign(a), unsign(b))); }

@@ -53,6 +53,8 @@ inline I shift_right_each(I a, I n) { return each<I>([&](unsigned i) { return wi
 /// Signed a > b.
 inline Mask above(I a, I b) { return each<Mask>([&](unsigned i) { return with_sign(a[i]) > with_sign(b[i]); }); }
 inline I select(Mask m, I yes, I no) { return each<I>([&](unsigned i) { return m[i] ? yes[i] : no[i]; }); }
+/// 0 where the mask is set.
+inline I unless(Mask m, I a) { return select(m, splat(0), a); }
 inline bool any(Mask m) { return m[0] || m[1] || m[2] || m[3]; }
 inline I most(I a, I b) { return select(above(a, b), a, b); }
 inline I most_unsigned(I a, I b) { return each<I>([&](unsigned i) { return greater(a[i], b[i]); }); }

@@ -29,6 +29,7 @@ D3DVERTEX_INLINE I table(const void* at) { return load(at); }
 D3DVERTEX_INLINE Mask above(I a, I b) { return _mm_cmpgt_epi32(a, b); }
 D3DVERTEX_INLINE Mask is_nan(F a) { return ints(_mm_cmpunord_ps(a, a)); }
 D3DVERTEX_INLINE I select(Mask m, I yes, I no) { return either(both(m, yes), _mm_andnot_si128(m, no)); }
+D3DVERTEX_INLINE I unless(Mask m, I a) { return _mm_andnot_si128(m, a); }
 D3DVERTEX_INLINE bool any(Mask m) { return _mm_movemask_epi8(m) != 0; }
 D3DVERTEX_INLINE I most(I a, I b) { return select(above(a, b), a, b); }
 D3DVERTEX_INLINE I most_unsigned(I a, I b) { return select(above(add(a, splat(INT32_MIN)), add(b, splat(INT32_MIN))), a, b); }

@@ -56,8 +56,8 @@ D3DVERTEX_API void scatter(ConstVertexSpan source, const Indices& indices, Verte
                         false}(detail::apart_from(target, indices, numbers));
 }
 
-D3DVERTEX_API void write(VertexSpan vertices, const Field& field, const Column& values, const Indices& where,
-                         const Options& options) {
+D3DVERTEX_API void write_at(VertexSpan vertices, const Field& field, const Column& values,
+                            const Indices& where, const Options& options) {
     // The chosen elements are written side by side, then put in their places.
     const Column column = vertices.column(*field.element);
     const Format& format = *column.format;

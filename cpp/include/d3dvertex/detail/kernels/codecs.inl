@@ -15,6 +15,7 @@ struct Tables {
 /// NaN becomes `low`.
 D3DVERTEX_INLINE F clamp(F x, F low, F high) { return at_most(at_least(x, low), high); }
 D3DVERTEX_INLINE I magnitude(I x) { return both(x, splat(0x7FFFFFFF)); }
+D3DVERTEX_INLINE F without_nan(I x) { return floats(unless(is_nan(floats(x)), x)); }
 D3DVERTEX_INLINE I sign_of(I x) { return both(x, splat(INT32_MIN)); }
 D3DVERTEX_INLINE F power_of_two(int exponent) { return floats(splat((127 + exponent) << 23)); }
 D3DVERTEX_INLINE Mask above_unsigned(I a, I b) {
@@ -36,7 +37,7 @@ D3DVERTEX_STEP(ShiftRight, shift_right_each(x, a));
 D3DVERTEX_STEP(Multiply, ints(mul(floats(x), floats(a))));
 D3DVERTEX_STEP(Add, ints(add(floats(x), floats(a))));
 D3DVERTEX_STEP(Divide, ints(div(floats(x), floats(a))));
-D3DVERTEX_STEP(ReplaceNan, select(is_nan(floats(x)), a, x));
+
 /// The 9-bit mantissa at bit a, under the exponent at bit 27.
 D3DVERTEX_STEP(FromMantissa, ints(mul(to_float(both(shift_right_each(x, a), splat(511))),
                                       floats(shift_left(add(shift_right(x, 27), splat(127 - 24)), 23)))));
@@ -88,8 +89,9 @@ struct Quantise {
     D3DVERTEX_INLINE explicit Quantise(Tables t)
         : scale(floats(t[0])), low(floats(t[1])), high(floats(t[2])) {}
     D3DVERTEX_INLINE I operator()(I x) const {
-        const F p = clamp(mul(floats(x), scale), low, high);
-        if constexpr (rounding == Code::round_even)
+        const F p =
+            clamp(mul(rounding == Code::round_nan_to_zero ? without_nan(x) : floats(x), scale), low, high);
+        if constexpr (rounding <= Code::round_even)
             return round_even(p);
         else if constexpr (rounding == Code::round_up)
             return round_down_to_zero(add(p, splat(0.5F)));
@@ -98,13 +100,13 @@ struct Quantise {
     }
 };
 
-/// Floats other than NaN to 32-bit integers, whose upper limits are not floats.
+/// Floats to 32-bit integers, whose upper limits are not floats.
 template <bool is_signed>
 struct Saturate {
     D3DVERTEX_INLINE explicit Saturate(Tables) {}
     D3DVERTEX_INLINE I operator()(I bits) const {
         const I limit = ints(power_of_two(is_signed ? 31 : 32));
-        F x = at_least(floats(bits), splat(is_signed ? -2147483648.0F : 0.0F));
+        F x = at_least(without_nan(bits), splat(is_signed ? -2147483648.0F : 0.0F));
         const Mask fits = above(limit, ints(x));
         x = at_most(x, floats(sub(limit, splat(1))));
         if constexpr (is_signed) {

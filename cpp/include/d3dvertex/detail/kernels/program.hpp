@@ -50,7 +50,8 @@ inline constexpr unsigned masked_access = 7;
     X(dequantise, apply(v, Dequantise<2>(c))) X(dequantise_unsigned, apply(v, Dequantise<1>(c))) \
     X(dequantise_exact, apply(v, Dequantise<0>(c))) X(from_half, from_half(v, c)) X(to_half, to_half(v, c)) \
     X(multiply, apply(v, Multiply(c))) X(add, apply(v, Add(c))) X(divide, apply(v, Divide(c))) \
-    X(clamp, apply(v, Clamp(c))) X(replace_nan, apply(v, ReplaceNan(c))) X(narrow, apply(v, Narrow())) \
+    X(clamp, apply(v, Clamp(c)))  X(narrow, apply(v, Narrow())) \
+    X(round_nan_to_zero, apply(v, Quantise<Code::round_nan_to_zero>(c))) \
     X(round_even, apply(v, Quantise<Code::round_even>(c))) X(round_up, apply(v, Quantise<Code::round_up>(c))) \
     X(round_to_zero, apply(v, Quantise<Code::round_to_zero>(c))) \
     X(clamp_integer, aside<ClampInteger>(v, c)) X(from_unsigned, aside<FromUnsigned>(v, c)) \

@@ -147,17 +147,22 @@ inline void store_code(Routes& routes, Piece piece, const Slot& to) {
 }
 
 /// From floats to codes of up to 16 bits. Scale and limits include the factor 2^grid.
-inline void add_quantising(Piece& piece, const Slot& to) {
+inline void add_quantising(Piece& piece, const Slot& to, bool numeric) {
     const Format& format = *to.format;
     const unsigned grid = format.grid[to.component];
     const auto fine = static_cast<float>(1U << grid);
     const auto top = static_cast<float>(format.top_code(to.component));
     const bool symmetric = format.is_signed(to.component) && (format.xm_rules || format.is_normalised());
     const float bottom = symmetric ? -top : static_cast<float>(format.bottom_code(to.component));
-    const Code code = variant(Code::round_even, format.rounding);
-    piece.stages.push_back(
-        {code,
-         {bits_of((format.is_normalised() ? top : 1) * fine), bits_of(bottom * fine), bits_of(top * fine)}});
+    Stage stage{
+        variant(Code::round_even, format.rounding),
+        {bits_of((format.is_normalised() ? top : 1) * fine), bits_of(bottom * fine), bits_of(top * fine)}};
+    // Clamping alone makes NaN the lower limit, as DirectXMath does; Direct3D makes it 0.
+    if (stage.code == Code::round_even && (!format.xm_rules || bottom == 0)) {
+        stage.code = Code::round_nan_to_zero;
+        stage.simpler = numeric || bottom == 0 ? 1 : 0;
+    }
+    piece.stages.push_back(stage);
     piece.stages.push_back({Code::shift_right, {grid}, grid == 0});
 }
 
@@ -174,13 +179,10 @@ inline void store_stored(Routes& routes, Piece piece, const Slot& to, bool numer
             {Code::to_small_float, {23 - fraction, 31U << fraction, (32U << fraction) - 1}});
         return store_code(routes, std::move(piece), to);
     }
-    // Clamping alone makes NaN the lower limit, as DirectXMath does; Direct3D makes it 0.
-    const bool to_zero = !format.xm_rules && format.is_signed(to.component);
-    piece.stages.push_back({Code::replace_nan, {bits_of(to_zero ? 0 : -infinity)}, numeric || !to_zero});
     if (to.bits() == 32)
         piece.stages.push_back({format.is_signed() ? Code::to_int32 : Code::to_uint32});
     else
-        add_quantising(piece, to);
+        add_quantising(piece, to, numeric);
     store_code(routes, std::move(piece), to);
 }
 

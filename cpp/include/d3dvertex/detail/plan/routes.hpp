@@ -225,6 +225,7 @@ struct Routes {
             write(to.stream, to.byte(n)).computed.push_back({static_cast<std::uint32_t>(pieces.size()), n});
         // Bit fields share bytes, so all of a word must be stored at once.
         const bool word = to.format->has_bit_fields();
+        if (word) cover(to.stream, to.offset, to.format->size);
         const std::ptrdiff_t low = word ? to.offset : lesser(to.byte(first), to.byte(last));
         for (unsigned n = 1; n < (word ? to.format->size : last - first + 1); ++n)
             write(to.stream, low + static_cast<std::ptrdiff_t>(n)).continues = true;
