@@ -68,6 +68,12 @@ def weights_of(layout, data):
     return skins.by_bone(*skins.influences(layout, data))
 
 
+def one_step(source, target):
+    """Of the coarser layout. A finer one then rounds the result onto its own grid."""
+    fine, coarse = sorted([skins.step(source), skins.step(target)])
+    return coarse + (fine if fine < coarse else 0)
+
+
 def assert_within(step, a, expected, *notes):
     worst = np.abs(weights_of(a.layout, model.rows(a)) - expected).max()
     assert worst <= step * 1.001, (f"{worst / step:.3g} steps off", *notes, a.layout)
@@ -94,7 +100,7 @@ def test_a_conversion_keeps_each_weight_or_raises(seed, backend):
             ), (source.layout, layout)
             continue
         converted += 1
-        assert_within(max(skins.step(layout), skins.step(source.layout)), out, expected, source.layout)
+        assert_within(one_step(source.layout, layout), out, expected, source.layout)
         assert bytes(source.convert(layout)) == bytes(out)
     assert converted > 60
 
@@ -119,7 +125,7 @@ def test_keep_sum_keeps_the_largest_weights_with_their_bones(seed, backend):
         clear = has_no_tie(table, skins.slots(layout))
         if clear.any():
             result = source.gather(clear).convert(layout, keep_sum=True)
-            step = max(skins.step(layout), skins.step(source.layout))
+            step = one_step(source.layout, layout)
             assert_within(step, result, skins.largest(table[clear], skins.slots(layout)), source.layout)
 
 

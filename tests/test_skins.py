@@ -361,3 +361,16 @@ def test_a_stream_may_hold_the_second_half_of_a_skin():
     assert list(bytes(whole.convert(second, lossy=True))) == [20, 10, 4, 1, 5, 6, 7, 8]
     whole.update(VertexArray.from_buffer(second, bytes([35, 0, 0, 0, 9, 0, 0, 0])))
     assert list(bytes(whole)) == [100, 50, 40, 30, 35, 0, 0, 0, 1, 2, 3, 4, 9, 0, 0, 0]
+
+
+@pytest.mark.parametrize("door", [doors.write, doors.from_fields, doors.assign, doors.set_attribute])
+def test_integers_are_not_misread_as_weights_or_bones(door):
+    doors.refuses(door, Element("BLENDWEIGHT", "FLOAT4"), np.uint8([(100, 100, 55, 0)]), "100")
+    doors.refuses(door, Element("BLENDINDICES", "D3DCOLOR"), [(1, 0, 0, 0)], "write_skin")
+
+
+@doors.with_options
+def test_a_half_does_not_round_a_bone(door, backend):
+    element = Element("BLENDINDICES", "FLOAT16_2")
+    assert doors.stored(door, element, [(2048, 0)])["blendindices"].tolist() == [[2048, 0]]
+    doors.refuses(door, element, [(2049, 0)], "2049")
