@@ -30,7 +30,11 @@ def random_layout(rng, overlaps=False):
         name = pick(rng, INTEGERS if semantic == "MATERIAL" else COMMON if tidy else REALS)
         offset = max(0, end + (0 if tidy else pick(rng, [0, 0, 1, 2, 4, 37, -3 * overlaps])))
         scaled = semantic == "TEXCOORD" and name != "XMFLOAT3SE" and rng.random() < 0.3
-        mapping = {"scale": pick(rng, [0.5, -3, 0.01]) * rng.uniform(1, 2), "bias": pick(rng, [0, 0.7])} if scaled else {}
+        mapping = (
+            {"scale": pick(rng, [0.5, -3, 0.01]) * rng.uniform(1, 2), "bias": pick(rng, [0, 0.7])}
+            if scaled
+            else {}
+        )
         elements.append(dv.Element(semantic, name, index, offset, **mapping))
         end = max(end, offset + model.spec_of(name).size)
     stride = end + pick(rng, [0, 0, 0, 1, 4, 70])
