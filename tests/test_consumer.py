@@ -4,25 +4,33 @@ import ctypes
 import importlib.util
 import mmap
 import re
+import signal
 import struct
 import subprocess
 import sys
 import sysconfig
 
 import d3dvertex as dv
+import model
 import numpy as np
 import pytest
 import support
 
 CONSUMER = support.ROOT / "tests" / "consumer"
+INCLUDE = support.ROOT / "cpp" / "include"
 WITHOUT_PYTHON = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("Python", "Python3", "pybind11")]
 LVERTEX = struct.Struct("<3f3I2f")
 DATA = LVERTEX.pack(1, 2, 3, 0, 0xFF102030, 4, 5, 6) + LVERTEX.pack(7, 8, 9, 1, 0x80405060, 2, 3, 4)
 FIELDS = [("xyz", "3f4"), ("dwReserved", "u4"), ("color", "u4"), ("specular", "u4"), ("uv", "2f4")]
 
 
-def run(*command):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=600)
+def attempt(*command, input=None):
+    words = [str(word) for word in command]
+    return subprocess.run(words, input=input, capture_output=True, text=True, timeout=600)
+
+
+def run(*command, input=None):
+    done = attempt(*command, input=input)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -34,29 +42,105 @@ def cmake(*arguments):
 def build(project, folder, target, *options, suffix=None):
     """Builds one target without optimisation, which is quickest, and returns its file."""
     cmake("-S", CONSUMER / project, "-B", folder, *options)
-    cmake("--build", folder, "--target", target, "--config", "Release")
+    cmake("--build", folder, "--target", target, "--config", "Release", "--parallel", 2)
     name = target + (suffix or sysconfig.get_config_var("EXE"))
     return next(path for path in folder.rglob(name) if path.is_file())
 
 
-def test_find_package_in_the_installed_package(tmp_path):
-    program = build("program", tmp_path, "example", f"-Dd3dvertex_DIR={dv.get_cmake_dir()}")
+def check_example(program):
     rows = [(0, 1, 0, 1, 255, 0, 0, 255), (1, -1, 0, 1, 0, 128, 0, 255), (-1, -1, 0, 1, 0, 0, 255, 128)]
     compact = b"".join(struct.pack("<4e4B", *row) for row in rows)
     assert run(program).split() == ["FF008000", compact.hex().upper()]
 
 
-def test_add_subdirectory_without_python(tmp_path):
-    program = build("program", tmp_path, "structs_only", f"-DCHECKOUT={support.ROOT}", *WITHOUT_PYTHON)
-    assert run(program).split() == ["FFFF8000"]
+def check_exact(*game):
+    """Every format gives the model's bytes, for special values, ties and arbitrary bits."""
+    names = ["XMCOLOR", "DEC3N", "XMHALF4", "XMUSHORTN4", "XMFLOAT3SE", "R11G11B10_FLOAT", "R32_UINT"]
+    values = np.concatenate([model.cases(name)[0].ravel()[:1200] for name in names]).reshape(-1, 4)
+    words = " ".join(f"{word:x}" for word in values.view(np.uint32).ravel())
+    lines = run(*game, *model.FORMATS, input=words).split()
+    for (name, spec), packed, converted in zip(model.FORMATS.items(), lines[::2], lines[1::2], strict=True):
+        expected = model.store(spec, values)
+        for text in (packed, converted):
+            model.assert_same(
+                np.frombuffer(bytes.fromhex(text), np.uint8).reshape(expected.shape), expected, name
+            )
 
 
-def test_cmake_install_without_python_can_be_moved(tmp_path):
+def game_flags(flags):
+    support.need(sys.platform != "win32", "GCC's or Clang's flags")
+    return f"-DCMAKE_CXX_FLAGS={flags}"
+
+
+def test_header_only_from_the_python_package(tmp_path):
+    check_example(build("program", tmp_path, "header_only", f"-Dd3dvertex_DIR={dv.get_cmake_dir()}"))
+
+
+def test_structs_are_exact_under_fast_math(tmp_path):
+    options = f"-DCHECKOUT={support.ROOT}", game_flags("-Ofast"), *WITHOUT_PYTHON
+    assert run(build("program", tmp_path, "structs_only", *options)).split() == ["FFFF8000"]
+
+
+def test_compiled_from_the_python_package_under_fast_math(tmp_path):
+    options = f"-Dd3dvertex_DIR={dv.get_cmake_dir()}", game_flags("-ffast-math")
+    check_exact(build("program", tmp_path, "game", *options))
+
+
+def test_compiled_from_a_moved_install_without_exceptions(tmp_path):
     cmake("-S", support.ROOT, "-B", tmp_path / "core", *WITHOUT_PYTHON)
     cmake("--install", tmp_path / "core", "--prefix", tmp_path / "prefix")
     prefix = (tmp_path / "prefix").rename(tmp_path / "moved")
-    program = build("program", tmp_path / "user", "structs_only", f"-DCMAKE_PREFIX_PATH={prefix}")
-    assert run(program).split() == ["FFFF8000"]
+    flags = game_flags("-ffast-math -fno-exceptions -fno-rtti")
+    game = build("program", tmp_path / "user", "game", f"-DCMAKE_PREFIX_PATH={prefix}", flags)
+    check_exact(game)
+    message = "TEXCOORD (R8_UNORM) holds 0 to 1, but row 0 has 2.5"
+    default, custom = (attempt(game, mode, input="") for mode in ("fail", "handle"))
+    assert default.returncode == custom.returncode == -signal.SIGABRT
+    assert default.stderr.startswith(f"d3dvertex: {message}")
+    assert custom.stdout.startswith(f"handled: {message}")
+    assert not custom.stderr
+
+
+def test_compiled_from_a_checkout_for_an_x87_caller(tmp_path):
+    options = (
+        f"-DCHECKOUT={support.ROOT}",
+        f"-DCMAKE_CXX_COMPILER={support.need_program('i686-linux-gnu-g++')}",
+        "-DCMAKE_EXE_LINKER_FLAGS=-static -mpc32",  # the precision that Direct3D 9 sets
+        game_flags("-ffast-math -mfpmath=387"),
+    )
+    emulator = support.need_program("qemu-i386")
+    check_exact(emulator, "-cpu", "max", build("program", tmp_path, "game", *options, *WITHOUT_PYTHON))
+
+
+def compile_header(compiler, header, *flags):
+    command = support.need_program(compiler), "-std=c++17", "-fsyntax-only", "-Wfatal-errors", f"-I{INCLUDE}"
+    return attempt(*command, *flags, "-xc++", "-", input=f"#include <d3dvertex/{header}>")
+
+
+@pytest.mark.parametrize("header", sorted({path.name for path in INCLUDE.glob("*/*.hpp")} - {"pybind11.hpp"}))
+def test_each_header_compiles_alone_without_exceptions(header):
+    # Those with bulk calls share most of their definitions, so only one brings them in.
+    mode = [] if header == "d3dvertex.hpp" else ["-DD3DVERTEX_COMPILED"]
+    done = compile_header("g++", header, "-fno-exceptions", "-fno-rtti", *mode)
+    assert done.returncode == 0, done.stderr
+
+
+FAST_MATH = ["-ffast-math", "-Ofast", "-ffast-math -fno-finite-math-only", "-funsafe-math-optimizations"]
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags", "advice"),
+    [
+        *((compiler, flags, "-fno-fast-math") for compiler in ("g++", "clang++") for flags in FAST_MATH),
+        ("i686-linux-gnu-g++", "", "-msse2 -mfpmath=sse"),
+        ("i686-linux-gnu-g++", "-msse2", "-msse2 -mfpmath=sse"),
+        ("clang++", "--target=i686-linux-gnu", "-msse2 -mfpmath=sse"),
+    ],
+)
+def test_header_only_refuses_inexact_arithmetic(compiler, flags, advice):
+    done = compile_header(compiler, "backend.hpp", *flags.split())
+    assert done.returncode != 0
+    assert advice in done.stderr
 
 
 def test_the_documented_examples_are_the_compiled_ones():

@@ -7,7 +7,12 @@ else()
   find_package(d3dvertex 0.1 CONFIG REQUIRED)
 endif()
 
-foreach(name example structs_only)
-  add_executable(${name} ${name}.cpp)
-  target_link_libraries(${name} PRIVATE d3dvertex::d3dvertex)
-endforeach()
+# With a second file, a definition that is not inline fails to link.
+add_executable(header_only example.cpp other_file.cpp)
+target_link_libraries(header_only PRIVATE d3dvertex::d3dvertex)
+
+add_executable(structs_only structs_only.cpp)
+target_link_libraries(structs_only PRIVATE d3dvertex::d3dvertex)
+
+add_executable(game game.cpp)
+target_link_libraries(game PRIVATE d3dvertex::compiled)

@@ -1,0 +1,1 @@
+#include <d3dvertex/d3dvertex.hpp>
