@@ -68,6 +68,9 @@ use_package() {
     mv "$scratch/started" "$stamp"
 }
 
+# A file's tests stay in one process, since they share slow fixtures.
+run_pytest() { python -m pytest --numprocesses "$(nproc)" --dist loadfile "$@"; }
+
 # The core's object does not depend on the Python, so a cache compiles it once for all of them.
 use_ccache() {
     debian ccache
