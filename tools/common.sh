@@ -30,7 +30,8 @@ debian() {
 
 # What the Python suite needs so that it skips nothing.
 test_packages() {
-    debian g++ libegl1 libgl1 libopengl0 libglx-mesa0 libgl1-mesa-dri libvulkan1 libvulkan-dev \
+    debian g++ clang g++-i686-linux-gnu qemu-user \
+        libegl1 libgl1 libopengl0 libglx-mesa0 libgl1-mesa-dri libvulkan1 libvulkan-dev \
         mesa-vulkan-drivers glslang-tools wine wine64 libwine-dev g++-mingw-w64-x86-64-posix xvfb xauth
 }
 
