@@ -81,14 +81,15 @@ D3DVERTEX_INLINE I load_cells(const std::byte* at, std::ptrdiff_t apart, std::ui
 }
 
 template <unsigned access>
-D3DVERTEX_INLINE void store_dense(std::byte* at, I x) {
-    if constexpr (access == 4)
-        store(at, x);
-    else if constexpr (access == 3)
-        sse2::store(at, close_up(x));
-    else
-        sse2::store_cells<3>(at, 0, 0,
-                             _mm_unpacklo_epi32(_mm256_castsi256_si128(x), _mm256_extracti128_si256(x, 1)));
+D3DVERTEX_INLINE void store_dense(std::byte* at, I a, I b, I c, I d) {
+    if constexpr (access == 4) {
+        store(at, a), store(at + 32, b), store(at + 64, c), store(at + 96, d);
+    } else if constexpr (access == 3) {
+        store(at, _mm256_permute4x64_epi64(zip_low64(a, b), 0xD8));
+        store(at + 32, _mm256_permute4x64_epi64(zip_low64(c, d), 0xD8));
+    } else {
+        store(at, _mm256_permutevar8x32_epi32(zip_low64(zip_low32(a, b), zip_low32(c, d)), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+    }
 }
 
 template <unsigned access>

@@ -9,7 +9,7 @@ namespace d3dvertex::detail::neon {
 
 inline constexpr std::string_view name = "neon";
 inline constexpr std::size_t lanes = 4, cell = 16, depth = 12, spares_in_registers = 1;
-inline constexpr bool can_stream = false, has_halves = true;
+inline constexpr bool can_stream = false, rounds_to_lowest = false, has_halves = true;
 constexpr bool can_access(unsigned access) { return access <= 4; }
 
 // MSVC gives every NEON vector the same type, so floats are wrapped to allow overloading.
@@ -102,7 +102,7 @@ D3DVERTEX_INLINE void store_cells(std::byte* at, std::ptrdiff_t, std::uint64_t, 
 }
 
 template <unsigned access>
-void store_dense(std::byte* at, I x);
+void store_dense(std::byte* at, I a, I b, I c, I d);
 
 #include "../kernels/kernels.inl"
 

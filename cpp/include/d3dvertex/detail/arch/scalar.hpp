@@ -12,6 +12,8 @@ inline constexpr std::size_t cell = 16;
 /// The registers in the machine's batch, and how many spare batches fit beside it.
 inline constexpr std::size_t depth = 2, spares_in_registers = 0;
 inline constexpr bool can_stream = false;
+/// Whether NaN and huge negative floats round to the lowest integer, and `most` is one instruction.
+inline constexpr bool rounds_to_lowest = false;
 /// Whether `convert_from_halves` and the three after it are more than declared.
 inline constexpr bool has_halves = false;
 constexpr bool can_access(unsigned access) { return access <= 4; }
@@ -123,9 +125,9 @@ void store_cells(std::byte* at, std::ptrdiff_t /*apart*/, std::uint64_t /*mask*/
     std::memcpy(at, &x, std::size_t{1} << access);
 }
 
-/// The same with no room between the places, where a vector has several cells.
+/// Four vectors, with no room between the places. Only for vectors of several cells.
 template <unsigned access>
-void store_dense(std::byte* at, I x);
+void store_dense(std::byte* at, I a, I b, I c, I d);
 
 #include "../kernels/kernels.inl"
 

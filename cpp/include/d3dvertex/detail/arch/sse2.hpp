@@ -90,7 +90,7 @@ D3DVERTEX_INLINE void store_cells(std::byte* at, std::ptrdiff_t, std::uint64_t, 
 }
 
 template <unsigned access>
-void store_dense(std::byte* at, I x);
+void store_dense(std::byte* at, I a, I b, I c, I d);
 
 #include "../kernels/kernels.inl"
 

@@ -31,7 +31,7 @@ D3DVERTEX_INLINE Mask above_unsigned(I a, I b) {
     }
 D3DVERTEX_STEP(Fill, (static_cast<void>(x), a));
 D3DVERTEX_STEP(FillMore, either(x, a));
-D3DVERTEX_STEP(ShiftLeft, shift_left_each(x, a));
+
 D3DVERTEX_STEP(Masked, both(x, a));
 D3DVERTEX_STEP(ShiftRight, shift_right_each(x, a));
 D3DVERTEX_STEP(Multiply, ints(mul(floats(x), floats(a))));
@@ -42,6 +42,12 @@ D3DVERTEX_STEP(Divide, ints(div(floats(x), floats(a))));
 D3DVERTEX_STEP(FromMantissa, ints(mul(to_float(both(shift_right_each(x, a), splat(511))),
                                       floats(shift_left(add(shift_right(x, 27), splat(127 - 24)), 23)))));
 #undef D3DVERTEX_STEP
+
+struct ShiftAndMask {
+    I mask, shift;
+    D3DVERTEX_INLINE explicit ShiftAndMask(Tables t) : mask(t[0]), shift(t[1]) {}
+    D3DVERTEX_INLINE I operator()(I x) const { return both(shift_left_each(x, shift), mask); }
+};
 
 struct Clamp {
     F low, high;
@@ -81,22 +87,20 @@ struct FromUnsigned {
     }
 };
 
-/// Floats to codes. Scaling before clamping gives the same product, and keeps it from being fused with the
-/// half that `round_up` adds.
+/// Floats to codes, with NaN as the lowest. Scaling before clamping gives the same product, and keeps it from
+/// being fused with the half that `round_up` adds.
 template <Code rounding>
 struct Quantise {
-    F scale, low, high;
+    F scale, high;
+    I low;
     D3DVERTEX_INLINE explicit Quantise(Tables t)
-        : scale(floats(t[0])), low(floats(t[1])), high(floats(t[2])) {}
+        : scale(floats(t[0])), high(floats(t[2])), low(rounds_to_lowest ? round_even(floats(t[1])) : t[1]) {}
     D3DVERTEX_INLINE I operator()(I x) const {
-        const F p =
-            clamp(mul(rounding == Code::round_nan_to_zero ? without_nan(x) : floats(x), scale), low, high);
-        if constexpr (rounding <= Code::round_even)
-            return round_even(p);
-        else if constexpr (rounding == Code::round_up)
-            return round_down_to_zero(add(p, splat(0.5F)));
-        else
-            return round_down_to_zero(p);
+        F p = mul(rounding == Code::round_nan_to_zero ? without_nan(x) : floats(x), scale);
+        p = rounds_to_lowest ? at_most(high, p) : clamp(p, floats(low), high);
+        if constexpr (rounding == Code::round_up) p = add(p, splat(0.5F));
+        const I code = rounding <= Code::round_even ? round_even(p) : round_down_to_zero(p);
+        return rounds_to_lowest ? most(code, low) : code;
     }
 };
 
@@ -204,21 +208,26 @@ constexpr std::size_t lane_of_wide(std::size_t i) { return i / (cell / 8) * (cel
 
 /// 64-bit integers to doubles, which keep enough of the low bits to round to the same float32.
 struct FromInt64 {
-    std::uint32_t sign[lanes];  ///< the top bit, for a signed integer
-    D3DVERTEX_INLINE explicit FromInt64(Tables t) { store(sign, t[0]); }
+    std::uint64_t offsets[wide_lanes];  ///< the top bit, for a signed integer
+    D3DVERTEX_INLINE explicit FromInt64(Tables t) {
+        for (std::size_t i = 0; i < wide_lanes; ++i) offsets[i] = std::uint64_t{peek<std::uint32_t>(t.at + i % (cell / 8) * 4)} << 32;
+    }
     D3DVERTEX_INLINE I operator()(I x) const {
-        std::uint64_t values[wide_lanes];
+        std::uint64_t values[wide_lanes], high[wide_lanes], zero[wide_lanes], low[wide_lanes];
         store(values, x);
+        D3DVERTEX_KEEP_LOOP
         for (std::size_t i = 0; i < wide_lanes; ++i) {
-            const std::uint64_t offset = std::uint64_t{sign[lane_of_wide(i)]} << 32;
-            std::uint64_t value = values[i];
-            if ((value + (offset >> 11)) >> 53 != 0) value = (value | ((value & 0x7FF) + 0x7FF)) & ~0x7FFULL;
-            const std::uint64_t high = 0x4530000000000000 | (value ^ offset) >> 32;  // above 2^84
-            const std::uint64_t zero = 0x4530000000100000 | offset >> 32;
-            const std::uint64_t low = 0x4330000000000000 | (value & 0xFFFFFFFF);  // above 2^52
-            poke(&values[i], peek<double>(&high) - peek<double>(&zero) + peek<double>(&low));
+            const std::uint64_t dropped = (0 - ((values[i] + (offsets[i] >> 11)) >> 53)) >> 53;  // 11 bits, if it is huge
+            const std::uint64_t value = (values[i] | ((values[i] & dropped) + dropped)) & ~dropped;
+            high[i] = 0x4530000000000000 | (value ^ offsets[i]) >> 32;  // above 2^84
+            zero[i] = 0x4530000000100000 | offsets[i] >> 32;
+            low[i] = 0x4330000000000000 | (value & 0xFFFFFFFF);  // above 2^52
         }
-        return load(values);
+        double a[wide_lanes], b[wide_lanes], c[wide_lanes];
+        store(a, load(high)), store(b, load(zero)), store(c, load(low));
+        D3DVERTEX_KEEP_LOOP
+        for (std::size_t i = 0; i < wide_lanes; ++i) a[i] = a[i] - b[i] + c[i];
+        return load(a);
     }
 };
 
@@ -278,11 +287,19 @@ struct NarrowChecked {
     }
 };
 
+/// Picks the low half of each 64-bit value.
+inline constexpr auto low_halves = [] {
+    std::array<std::uint8_t, 64> index{};
+    for (std::size_t n = 0; n < 64; ++n) index[n] = static_cast<std::uint8_t>(n < cell / 2 ? n / 4 * 8 + n % 4 : no_byte);
+    return index;
+}();
+
 /// Doubles to the nearest integer from a to b, with NaN as 0. One that moves by more than c is bad.
 struct DoubleToInteger {
     I bad;
+    Picker packing;
     double low[wide_lanes], high[wide_lanes], slack[wide_lanes];
-    D3DVERTEX_INLINE explicit DoubleToInteger(Tables t) : bad(splat(0)) {
+    D3DVERTEX_INLINE explicit DoubleToInteger(Tables t) : bad(splat(0)), packing(table(&low_halves), low_bits(cell / 2)) {
         for (std::size_t i = 0; i < wide_lanes; ++i) {
             const std::byte* const at = t.at + i % (cell / 8) * 4;
             low[i] = peek<std::int32_t>(at);
@@ -291,19 +308,18 @@ struct DoubleToInteger {
         }
     }
     D3DVERTEX_INLINE I operator()(I x) {
-        double values[wide_lanes];
-        std::uint32_t results[lanes] = {};
-        std::uint32_t moved[lanes] = {};
-        store(values, x);
+        double given[wide_lanes], sums[wide_lanes];
+        std::uint64_t moved[wide_lanes];
+        store(given, x);
+        D3DVERTEX_KEEP_LOOP
         for (std::size_t i = 0; i < wide_lanes; ++i) {
-            double y = values[i] == values[i] ? values[i] : 0.0;
+            double y = given[i] == given[i] ? given[i] : 0.0;
             y = y > low[i] ? y : low[i];
-            y = (y < high[i] ? y : high[i]) +
-                0x1.8p52;  // rounds to even, and leaves the integer in the low bits
-            results[lane_of_wide(i)] = static_cast<std::uint32_t>(peek<std::uint64_t>(&y));
-            moved[lane_of_wide(i)] = !(std::fabs(y - 0x1.8p52 - values[i]) <= slack[i]);
+            y = y < high[i] ? y : high[i];
+            sums[i] = y + 0x1.8p52;  // rounds to even, and leaves the integer in the low bits
+            moved[i] = std::fabs(sums[i] - 0x1.8p52 - given[i]) <= slack[i] ? 0 : 1;
         }
-        bad = either(bad, load(moved));
-        return load(results);
+        bad = either(bad, packing.only(load(moved)));
+        return packing.only(load(sums));
     }
 };

@@ -95,6 +95,14 @@ struct Machine {
 
     template <Entry entry>
     struct Stores {
+        template <unsigned access, std::size_t n>
+        static D3DVERTEX_INLINE void store_four([[maybe_unused]] std::byte* at, const Registers& v, [[maybe_unused]] const Picker& picker) {
+            if constexpr (n % 4 == 0) {
+                store_dense<access>(at + n * (vector_size / cell << access), enter<entry>(v[n], v[n], picker), enter<entry>(v[n], v[n + 1], picker),
+                                    enter<entry>(v[n], v[n + 2], picker), enter<entry>(v[n], v[n + 3], picker));
+            }
+        }
+
         template <unsigned access>
         static D3DVERTEX_INLINE void run([[maybe_unused]] const Registers& v,
                                          [[maybe_unused]] const Cursor& c) {
@@ -102,9 +110,7 @@ struct Machine {
                 Access to = c.access();
                 const Picker picker = c.picker();
                 if constexpr (vector_size > cell && access >= 2) {
-                    constexpr std::size_t size = vector_size / cell << access;
-                    if (to.is_dense(access))
-                        return (store_dense<access>(to.at + i * size, enter<entry>(v[i], v[i], picker)), ...);
+                    if (to.is_dense(access)) return (store_four<access, i>(to.at, v, picker), ...);
                 }
                 (store_cells<access>(to.advance(), to.apart, to.mask, enter<entry>(v[i], v[i], picker)), ...);
             }

@@ -46,7 +46,7 @@ inline constexpr unsigned masked_access = 7;
     D3DVERTEX_SPARE(X, 0) D3DVERTEX_SPARE(X, 1) D3DVERTEX_SPARE(X, 2) \
     X(fill, apply(v, Fill(c))) X(fill_more, apply(v, FillMore(c))) \
     /* Arithmetic, from codecs.inl. */ \
-    X(shift_left, apply(v, ShiftLeft(c))) X(mask, apply(v, Masked(c))) X(shift_right, apply(v, ShiftRight(c))) \
+    X(shift_and_mask, apply(v, ShiftAndMask(c))) X(mask, apply(v, Masked(c))) X(shift_right, apply(v, ShiftRight(c))) \
     X(dequantise, apply(v, Dequantise<2>(c))) X(dequantise_unsigned, apply(v, Dequantise<1>(c))) \
     X(dequantise_exact, apply(v, Dequantise<0>(c))) X(from_half, from_half(v, c)) X(to_half, to_half(v, c)) \
     X(multiply, apply(v, Multiply(c))) X(add, apply(v, Add(c))) X(divide, apply(v, Divide(c))) \
@@ -156,8 +156,11 @@ struct Backend {
 
 inline Fault run_program(const Backend& backend, const Program& program, std::byte* const* streams,
                          std::size_t rows, bool distant = false) {
-    const Loop& loop = rows < program.many.period ? program.single : distant ? program.distant : program.many;
-    if (loop.ops.empty()) return 0;
+    if (program.many.ops.empty()) return 0;
+    // A batch costs the same however few its rows, and a few rows take two of them.
+    const bool few = rows < program.many.period * backend.periods &&
+                     (rows < program.many.period || (rows + backend.periods) * program.single.ops.size() <= 2 * backend.periods * program.many.ops.size());
+    const Loop& loop = few ? program.single : distant ? program.distant : program.many;
     const std::size_t gaps = backend.periods - 1;
     const std::size_t batches = rows / (loop.period * backend.periods);
     Fault fault = batches != 0 ? backend.run(loop, streams, 0, loop.period, batches) : 0;

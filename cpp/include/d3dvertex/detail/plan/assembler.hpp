@@ -34,7 +34,7 @@ public:
         for (std::uint32_t row = 0; row < strategy.period; ++row) {
             for (const std::uint32_t piece : work.watched) watched.push_back({piece, row});
         }
-        for (const Lanes& group : in_groups(watched)) compute(group);
+        for (Lanes& group : in_groups(watched)) compute(group);
         for (const std::uint32_t stream : work.written) assemble(stream);
     }
 
@@ -67,10 +67,16 @@ private:
         return backend_.cell / greater(work_.pieces[lane.piece].width, 4U);
     }
 
+    /// Its stream, and its address there.
+    std::pair<std::uint32_t, std::ptrdiff_t> source(Lane lane) const {
+        const Piece& piece = work_.pieces[lane.piece];
+        return {piece.stream, out.address(piece.stream, lane.row, piece.offset)};
+    }
+
     static double cost_of(Code code) {
         switch (code) {
-            case Code::shift_left:
-            case Code::mask:
+            case Code::shift_and_mask:
+            
             case Code::shift_right:
             case Code::multiply:
             case Code::add:
@@ -87,8 +93,23 @@ private:
         }
     }
 
+    /// Lanes that lie side by side in their source stay in its order, so that they need no picking.
+    void order_as_stored(Lanes& group) const {
+        
+        Lanes sorted = group;
+        std::sort(sorted.begin(), sorted.end(), [&](Lane a, Lane b) { return source(a) < source(b); });
+        auto expected = source(sorted[0]);
+        for (const Lane& lane : sorted) {
+            const Piece& piece = work_.pieces[lane.piece];
+            if (source(lane) != expected || piece.bytes[0] != 0 || piece.bytes[piece.width - 1] != static_cast<int>(piece.width) - 1) return;
+            expected.second += static_cast<std::ptrdiff_t>(piece.width);
+        }
+        group = std::move(sorted);
+    }
+
     /// Loads lanes of one kind and runs their stages.
-    void compute(const Lanes& group) {
+    void compute(Lanes& group) {
+        order_as_stored(group);
         const Piece& model = work_.pieces[group[0].piece];
         std::vector<Wanted> wanted;
         for (std::size_t n = 0; n < group.size(); ++n) {
@@ -126,12 +147,19 @@ private:
     std::vector<Lanes> in_groups(Lanes lanes) const {
         std::stable_sort(lanes.begin(), lanes.end(),
                          [&](Lane a, Lane b) { return kinds_[a.piece] < kinds_[b.piece]; });
+        
         std::vector<Lanes> groups;
-        for (const Lane& lane : lanes) {
-            if (groups.empty() || kinds_[groups.back()[0].piece] != kinds_[lane.piece] ||
-                groups.back().size() == capacity(lane))
-                groups.emplace_back();
-            groups.back().push_back(lane);
+        for (auto first = lanes.begin(), end = first; first != lanes.end();) {
+            if (first == end) end = std::find_if(first, lanes.end(), [&](Lane lane) { return kinds_[lane.piece] != kinds_[first->piece]; });
+            // A vector ends early where another load would start, if that takes no more vectors.
+            const auto room = static_cast<std::ptrdiff_t>(capacity(*first));
+            auto last = first + (end - first - 1) % room + 1;
+            const auto is_near = [&](Lane lane) {
+                return source(lane).first == source(last[-1]).first && std::abs(source(lane).second - source(last[-1]).second) <= 8;
+            };
+            while (last != end && last - first < room && (strategy_.fills_vectors || is_near(*last))) ++last;
+            groups.emplace_back(first, last);
+            first = last;
         }
         return groups;
     }
@@ -155,12 +183,12 @@ private:
     /// The end of the bytes from `first` that can be copied in one piece.
     const Spot* copied_run(const Spot* first, const Spot* end) const {
         const Spot* last = first;
-        const auto source = [&](const Spot* spot) {
+        const auto origin = [&](const Spot* spot) {
             return out.address(spot->byte->moved->stream, spot->row, spot->byte->moved->offset);
         };
         while (last != end && static_cast<std::size_t>(last - first) < backend_.cell * backend_.cells &&
                last->byte->moved && last->byte->moved->stream == first->byte->moved->stream &&
-               last->address - first->address == last - first && source(last) - source(first) == last - first)
+               last->address - first->address == last - first && origin(last) - origin(first) == last - first)
             ++last;
         return last;
     }

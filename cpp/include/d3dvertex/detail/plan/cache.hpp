@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 
 #include "../../layout.hpp"
@@ -13,18 +14,18 @@ namespace d3dvertex::detail {
 /// Tells a Sink all that a plan depends on. A Sink takes words, and texts with their hashes.
 template <class Sink>
 struct Describer : Sink {
-    void operator()(std::uint64_t word) { this->word(word); }
-    void operator()(const Layout& layout) { this->text(layout.signature(), layout.signature_hash()); }
-    void operator()(const Field& field) {
+    D3DVERTEX_INLINE void operator()(std::uint64_t word) { this->word(word); }
+    D3DVERTEX_INLINE void operator()(const Layout& layout) { this->text(layout.signature(), layout.signature_hash()); }
+    D3DVERTEX_INLINE void operator()(const Field& field) {
         this->text(field.element->signature(), field.element->offset());
         this->word(field.first | field.components << 8);
     }
-    void operator()(const Options& options) {
+    D3DVERTEX_INLINE void operator()(const Options& options) {
         const auto choice = [](std::optional<bool> given) { return given ? 1U + *given : 0U; };
         this->word(choice(options.biased) | choice(options.keep_sum) << 2 |
                    (options.fresh_output ? 16U : 0U) | (options.lossy ? 32U : 0U));
     }
-    void operator()(const Column& column) {
+    D3DVERTEX_INLINE void operator()(const Column& column) {
         const bool stepped = !column.format->packed && (column.components > 1 || column.first > 0);
         const std::ptrdiff_t step = !stepped ? 0 : is_scattered(column) ? PTRDIFF_MIN : column.step;
         this->word(static_cast<std::uint64_t>(column.stride));
@@ -53,11 +54,11 @@ struct KeyWriter {
 struct KeyMatcher {
     std::string_view rest;
     bool same = true;
-    void take(const void* data, std::size_t size) {
+    D3DVERTEX_INLINE void take(const void* data, std::size_t size) {
         same = same && size <= rest.size() && std::memcmp(rest.data(), data, size) == 0;
         if (same) rest.remove_prefix(size);
     }
-    void word(std::uint64_t x) { take(&x, sizeof x); }
+    D3DVERTEX_INLINE void word(std::uint64_t x) { take(&x, sizeof x); }
     void text(const std::string& part, std::size_t) {
         word(part.size());
         take(part.data(), part.size());
@@ -113,6 +114,16 @@ inline Shelf& shelf_for(std::uint64_t hash) {
     return (*shelves)[hash * 0x9E3779B97F4A7C15 >> 58];
 }
 
+D3DVERTEX_NOINLINE inline std::shared_ptr<const Compiled> make_plan(const Backend& backend, const Options& options,
+    const std::function<void(Routes&)>& add_routes, Shelf& shelf, Shelf::Entry entry) {
+    const DefaultRounding rounding;
+    Routes routes;
+    add_routes(routes);
+    auto plan = entry.plan = std::make_shared<const Compiled>(compile(backend, routes, options.fresh_output));
+    shelf.keep(std::move(entry));
+    return plan;
+}
+
 /// The plan whose routes `add_routes(routes)` gives. `describe(part)` must call `part` on all that they
 /// depend on besides the options: first on a number for the kind of call.
 template <class Describe, class AddRoutes>
@@ -133,12 +144,7 @@ std::shared_ptr<const Compiled> plan_for(const Options& options, const Describe&
         return matcher.same && matcher.rest.empty();
     });
     if (plan != nullptr) return plan;
-    const DefaultRounding rounding;
-    Routes routes;
-    add_routes(routes);
-    plan = std::make_shared<const Compiled>(compile(backend, routes, options.fresh_output));
-    shelf.keep({hash, tell(KeyWriter()).key, plan});
-    return plan;
+        return make_plan(backend, options, add_routes, shelf, {hash, tell(KeyWriter()).key, nullptr});
 }
 
 }  // namespace d3dvertex::detail

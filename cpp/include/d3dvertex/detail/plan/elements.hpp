@@ -159,7 +159,7 @@ inline void put(Routes& routes, Given given, const Stored& to, Defaults defaults
     routes.cover(word.stream, word.offset, format.size);
     if (defaults != nullptr || kept == 0) return;
     Piece old = load_bytes(word, 4);
-    add_field_stages(old, 0, static_cast<std::uint32_t>(kept));
+    add_field_stage(old, 0, static_cast<std::uint32_t>(kept));
     routes.deliver(std::move(old), word, 0, format.size - 1U);
 }
 

@@ -68,8 +68,8 @@ public:
                             : (filled & picks.picked) == 0 ? Entry::more
                                                            : Entry::bits;
         filled |= picks.picked;
-        const double memory = spare < backend_.spares_in_registers ? 0 : code == Code::hold0 ? 1.5 : 0.5;
-        emit(variant(on_spare(code, spare), entry), cost_of(entry) + memory, picks);
+        const double memory = spare < backend_.spares_in_registers ? 0 : 0.5;
+        emit(variant(on_spare(code, spare), entry), cost_of(entry) + memory + (code == Code::hold0 ? 1 : 0), picks);
     }
     void keep(unsigned spare) {
         emit(on_spare(Code::keep0, spare), spare < backend_.spares_in_registers ? 0.2 : 1);
@@ -107,7 +107,7 @@ public:
             const Code code = entry == Entry::more    ? Code::load_more
                               : entry == Entry::first ? Code::load_first
                                                       : Code::load_as_is;
-            const double reading = access > 5 ? 1.4
+            const double reading = access == masked_access ? 2.2 : access > 5 ? 1.4
                                    : backend_.cells == 1 || (access == 4 && is_dense(first->stream, access))
                                        ? 0.7
                                        : 2;
@@ -126,7 +126,7 @@ public:
             const double storing =
                 access > 5 ? 2.5
                 : access >= 2 && is_dense(to.stream, access)
-                    ? 1.5 + (4 - access) * 0.7
+                    ? 1.5
                     : 1.5 * static_cast<double>(backend_.cells) + static_cast<double>(backend_.cells - 1);
             aim(emit(variant(own.unmoved ? Code::store_as_is : Code::store_picked, access),
                      storing + (own.unmoved ? 0 : 1), own),
@@ -146,7 +146,7 @@ public:
         const auto part = [&](unsigned access, std::size_t offset) {
             const auto further = static_cast<std::ptrdiff_t>(offset);
             aim(emit(variant(Code::copy, access),
-                     access > 5 ? 2.5 : 1.3 * static_cast<double>(backend_.cells)),
+                     access > 5 ? 5.5 : 0.5 + 2.5 * static_cast<double>(backend_.cells)),
                 from.stream, from.address + further, 0);
             loop.ops.push_back(loop.ops.back());
             aim(loop.ops.back(), to.stream, to.at + further, 0);

@@ -22,9 +22,8 @@ inline Piece load_bytes(const Slot& slot, unsigned width, unsigned first = 0) {
 }
 
 /// Moves a lane's bits up by `shift`, then keeps those in `mask`.
-inline void add_field_stages(Piece& piece, unsigned shift, std::uint32_t mask) {
-    piece.stages.push_back({Code::shift_left, {shift}, shift == 0});
-    piece.stages.push_back({Code::mask, {mask}, mask == ~0U});
+inline void add_field_stage(Piece& piece, unsigned shift, std::uint32_t mask) {
+    piece.stages.push_back({Code::shift_and_mask, {mask, shift}, shift == 0 && mask == ~0U, 0, shift == 0 ? 1U : 0U});
 }
 
 /// The code alone, with its lowest bit at `position`, which is at least its place within its first byte.
@@ -36,7 +35,7 @@ inline Piece load_field(const Slot& slot, unsigned position) {
         piece.bytes[(position - within) / 8 + n] =
             static_cast<std::int8_t>(slot.byte(first + n) - slot.offset);
     const bool whole_bytes = (slot.bits() | within) % 8 == 0;
-    add_field_stages(piece, (position - within) % 8,
+    add_field_stage(piece, (position - within) % 8,
                      whole_bytes ? ~0U : static_cast<std::uint32_t>(low_bits(slot.bits()) << position));
     return piece;
 }
@@ -49,7 +48,7 @@ inline unsigned code_position(const Slot& slot) {
 /// The code of an integer format, or the low 32 bits of a wide one.
 inline Piece load_integer(const Slot& slot) {
     Piece piece = slot.bits() == 64 ? load_bytes(slot, 4) : load_field(slot, code_position(slot));
-    if (slot.bits() == 64) add_field_stages(piece, 0, ~0U);
+    if (slot.bits() == 64) add_field_stage(piece, 0, ~0U);
     const unsigned position = slot.bits() == 64 ? 0 : code_position(slot);
     piece.stages.push_back({Code::shift_right, {position}, position == 0});
     return piece;
@@ -137,7 +136,7 @@ inline void add_unscaling(Piece& piece, const Slot& to) {
 inline void store_code(Routes& routes, Piece piece, const Slot& to) {
     const bool field = to.format->has_bit_fields();
     const unsigned shift = field ? to.shift() : 0;
-    add_field_stages(piece, shift, field ? static_cast<std::uint32_t>(low_bits(to.bits()) << shift) : ~0U);
+    add_field_stage(piece, shift, field ? static_cast<std::uint32_t>(low_bits(to.bits()) << shift) : ~0U);
     Slot unit = to;
     if (to.format->packed && !field) {  // a byte of BGRA
         unit.offset = to.byte(to.shift() / 8);

@@ -1,6 +1,7 @@
 // Finds the cheapest way to assemble some work.
 #pragma once
 
+#include <cmath>
 #include <map>
 
 #include "assembler.hpp"
@@ -95,8 +96,9 @@ inline Program assemble(const Backend& backend, const Work& work) {
              {Strategy{period, true, false, false}, Strategy{period, true, true, false},
               Strategy{period, !backend.has_masks, false, true}, Strategy{period, true, true, true}}) {
             Emitter tried = Assembler(backend, work, kinds, strategy).out;
-            // A long period has to earn the extra work that it makes of the last rows.
-            const double cost = tried.cost * (1 / static_cast<double>(period) + 0.002);
+            // A long period crosses its rows more often, and makes more work of the last ones.
+            const auto rows = static_cast<double>(period);
+            const double cost = tried.cost / rows * (1 + 0.08 * std::log2(rows));
             if (least != 0 && cost >= least) continue;
             least = cost;
             if (period == 1) program.single = tried.loop;
