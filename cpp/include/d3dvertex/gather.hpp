@@ -34,8 +34,8 @@ void gather(ConstVertexSpan source, const Index* indices, VertexSpan target, con
 D3DVERTEX_API void scatter(ConstVertexSpan source, const Indices& indices, VertexSpan target);
 
 /// `write` for the vertices at `where` alone. `values` has a row for each index.
-D3DVERTEX_API void write_at(VertexSpan vertices, const Field& field, const Column& values, const Indices& where,
-                         const Options& options = {});
+D3DVERTEX_API void write_at(VertexSpan vertices, const Field& field, const Column& values,
+                            const Indices& where, const Options& options = {});
 
 }  // namespace d3dvertex
 

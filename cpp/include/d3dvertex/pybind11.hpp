@@ -44,7 +44,9 @@ public:
             if (row != sizeof(Struct)) detail::fail("expected rows of ", sizeof(Struct), " bytes; got ", row);
         }
         if (PyBuffer_IsContiguous(&buffer, 'C') == 0) detail::fail("the vertices are not C-contiguous");
-        if (writable && buffer.readonly != 0) detail::fail("the vertices are read-only");
+        if constexpr (writable) {
+            if (buffer.readonly != 0) detail::fail("the vertices are read-only");
+        }
         const auto all = BasicSpan<Byte>::within(layout, buffer.buf, static_cast<std::size_t>(buffer.len));
         size_ = all.size();
     }

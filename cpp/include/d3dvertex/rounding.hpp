@@ -6,6 +6,8 @@
 #if defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC)) || (defined(_M_IX86_FP) && _M_IX86_FP == 2)
 #define D3DVERTEX_SSE2 1
 #include <xmmintrin.h>
+#elif defined(_M_ARM64) && !defined(__clang__)
+#include <intrin.h>
 #endif
 
 namespace d3dvertex {
@@ -37,6 +39,10 @@ private:
         return static_cast<unsigned>(mode);
     }
     static void set(std::uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode)); }
+#elif defined(_M_ARM64)
+    static constexpr unsigned standard = 0, controls = ~0U;
+    static unsigned get() { return static_cast<unsigned>(_ReadStatusReg(ARM64_FPCR)); }
+    static void set(unsigned mode) { _WriteStatusReg(ARM64_FPCR, mode); }
 #else
     static constexpr unsigned standard = 0, controls = 0;
     static unsigned get() { return 0; }

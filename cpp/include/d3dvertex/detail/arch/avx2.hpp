@@ -88,7 +88,8 @@ D3DVERTEX_INLINE void store_dense(std::byte* at, I a, I b, I c, I d) {
         store(at, _mm256_permute4x64_epi64(zip_low64(a, b), 0xD8));
         store(at + 32, _mm256_permute4x64_epi64(zip_low64(c, d), 0xD8));
     } else {
-        store(at, _mm256_permutevar8x32_epi32(zip_low64(zip_low32(a, b), zip_low32(c, d)), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+        store(at, _mm256_permutevar8x32_epi32(zip_low64(zip_low32(a, b), zip_low32(c, d)),
+                                              _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
     }
 }
 

@@ -33,9 +33,12 @@
 
 // Code between these may use the named instruction sets. Lambdas there do not inherit them.
 #define D3DVERTEX_PRAGMA(text) _Pragma(#text)
-#if defined(__GNUC__) && !defined(__clang__)  // GCC vectorises a short loop only if it has not unrolled it
+#if defined(__GNUC__) && !defined(__clang__)
+#define D3DVERTEX_UNROLL D3DVERTEX_PRAGMA(GCC unroll 8)
+// GCC vectorises a short loop only if it has not unrolled it.
 #define D3DVERTEX_KEEP_LOOP D3DVERTEX_PRAGMA(GCC unroll 1)
 #else
+#define D3DVERTEX_UNROLL
 #define D3DVERTEX_KEEP_LOOP
 #endif
 #if defined(__clang__)

@@ -37,8 +37,8 @@ D3DVERTEX_API void gather(ConstVertexSpan source, const Indices& indices, Vertex
                         source.size(),
                         target.data(),
                         stride,
-                        stride,
-                        true}(detail::apart_from(target, indices, numbers));
+                        stride}
+        .gather(detail::apart_from(target, indices, numbers));
 }
 
 D3DVERTEX_API void scatter(ConstVertexSpan source, const Indices& indices, VertexSpan target) {
@@ -52,8 +52,8 @@ D3DVERTEX_API void scatter(ConstVertexSpan source, const Indices& indices, Verte
                         target.size(),
                         detail::apart_from(target, source.data(), source.size_bytes(), rows),
                         source.size() == 1 ? 0 : stride,
-                        stride,
-                        false}(detail::apart_from(target, indices, numbers));
+                        stride}
+        .scatter(detail::apart_from(target, indices, numbers));
 }
 
 D3DVERTEX_API void write_at(VertexSpan vertices, const Field& field, const Column& values,
@@ -69,19 +69,17 @@ D3DVERTEX_API void write_at(VertexSpan vertices, const Field& field, const Colum
     std::vector<std::byte> numbers;
     const Indices indices = detail::apart_from(vertices, where, numbers);
     detail::Scratch<std::byte, 256> elements(rows * format.size);
-    detail::IndexedCopy places{const_cast<std::byte*>(column.data),
-                               vertices.layout().stride(),
-                               vertices.size(),
-                               elements.data(),
-                               rows == 1 ? 0U : format.size,
-                               format.size,
-                               true};
-    if (!whole) places(indices);
+    const detail::IndexedCopy places{const_cast<std::byte*>(column.data),
+                                     vertices.layout().stride(),
+                                     vertices.size(),
+                                     elements.data(),
+                                     rows == 1 ? 0U : format.size,
+                                     format.size};
+    if (!whole) places.gather(indices);
     detail::write_column(vertices.layout(), field,
                          Column(format, elements.data(), std::nullopt, column.order), values, rows,
                          {options.biased, options.keep_sum, true, options.lossy});
-    places.gathers = false;
-    places(indices);
+    places.scatter(indices);
 }
 
 }  // namespace d3dvertex

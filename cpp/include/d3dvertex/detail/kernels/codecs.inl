@@ -210,14 +210,16 @@ constexpr std::size_t lane_of_wide(std::size_t i) { return i / (cell / 8) * (cel
 struct FromInt64 {
     std::uint64_t offsets[wide_lanes];  ///< the top bit, for a signed integer
     D3DVERTEX_INLINE explicit FromInt64(Tables t) {
-        for (std::size_t i = 0; i < wide_lanes; ++i) offsets[i] = std::uint64_t{peek<std::uint32_t>(t.at + i % (cell / 8) * 4)} << 32;
+        for (std::size_t i = 0; i < wide_lanes; ++i)
+            offsets[i] = std::uint64_t{peek<std::uint32_t>(t.at + i % (cell / 8) * 4)} << 32;
     }
     D3DVERTEX_INLINE I operator()(I x) const {
         std::uint64_t values[wide_lanes], high[wide_lanes], zero[wide_lanes], low[wide_lanes];
         store(values, x);
         D3DVERTEX_KEEP_LOOP
         for (std::size_t i = 0; i < wide_lanes; ++i) {
-            const std::uint64_t dropped = (0 - ((values[i] + (offsets[i] >> 11)) >> 53)) >> 53;  // 11 bits, if it is huge
+            const std::uint64_t dropped =
+                (0 - ((values[i] + (offsets[i] >> 11)) >> 53)) >> 53;  // 11 bits, if it is huge
             const std::uint64_t value = (values[i] | ((values[i] & dropped) + dropped)) & ~dropped;
             high[i] = 0x4530000000000000 | (value ^ offsets[i]) >> 32;  // above 2^84
             zero[i] = 0x4530000000100000 | offsets[i] >> 32;
@@ -258,18 +260,19 @@ struct CheckBits {
     }
 };
 
-// These mark the lanes that fail in `bad`.
-
-/// Floats within a of a whole number.
+/// Floats within a of a whole number. b has all bits but the sign, and c is 2^23, from where all floats are
+/// whole.
 struct CheckWhole {
-    I bad, slack;
-    D3DVERTEX_INLINE explicit CheckWhole(Tables t) : bad(splat(0)), slack(t[0]) {}
-    D3DVERTEX_INLINE I operator()(I x) {
-        const F size = at_most(floats(magnitude(x)), power_of_two(23));
-        bad = select(above(magnitude(ints(sub(size, to_float(round_even(size))))), slack), splat(1), bad);
-        return x;
+    I furthest;
+    D3DVERTEX_INLINE CheckWhole() : furthest(splat(0)) {}
+    D3DVERTEX_INLINE void see(I x, Tables t) {
+        const F size = at_most(floats(both(x, t[1])), floats(t[2]));
+        furthest = most(furthest, both(ints(sub(size, to_float(round_even(size)))), t[1]));
     }
+    D3DVERTEX_INLINE I failed(Tables t) const { return select(above(furthest, t[0]), t.faults(), splat(0)); }
 };
+
+// These mark the lanes that fail in `bad`.
 
 /// Narrows doubles, of which the finite ones must stay so.
 struct NarrowChecked {
@@ -290,7 +293,8 @@ struct NarrowChecked {
 /// Picks the low half of each 64-bit value.
 inline constexpr auto low_halves = [] {
     std::array<std::uint8_t, 64> index{};
-    for (std::size_t n = 0; n < 64; ++n) index[n] = static_cast<std::uint8_t>(n < cell / 2 ? n / 4 * 8 + n % 4 : no_byte);
+    for (std::size_t n = 0; n < 64; ++n)
+        index[n] = static_cast<std::uint8_t>(n < cell / 2 ? n / 4 * 8 + n % 4 : no_byte);
     return index;
 }();
 
@@ -299,7 +303,8 @@ struct DoubleToInteger {
     I bad;
     Picker packing;
     double low[wide_lanes], high[wide_lanes], slack[wide_lanes];
-    D3DVERTEX_INLINE explicit DoubleToInteger(Tables t) : bad(splat(0)), packing(table(&low_halves), low_bits(cell / 2)) {
+    D3DVERTEX_INLINE explicit DoubleToInteger(Tables t)
+        : bad(splat(0)), packing(table(&low_halves), low_bits(cell / 2)) {
         for (std::size_t i = 0; i < wide_lanes; ++i) {
             const std::byte* const at = t.at + i % (cell / 8) * 4;
             low[i] = peek<std::int32_t>(at);

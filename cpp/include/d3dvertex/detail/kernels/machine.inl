@@ -96,10 +96,13 @@ struct Machine {
     template <Entry entry>
     struct Stores {
         template <unsigned access, std::size_t n>
-        static D3DVERTEX_INLINE void store_four([[maybe_unused]] std::byte* at, const Registers& v, [[maybe_unused]] const Picker& picker) {
+        static D3DVERTEX_INLINE void store_four([[maybe_unused]] std::byte* at, const Registers& v,
+                                                [[maybe_unused]] const Picker& picker) {
             if constexpr (n % 4 == 0) {
-                store_dense<access>(at + n * (vector_size / cell << access), enter<entry>(v[n], v[n], picker), enter<entry>(v[n], v[n + 1], picker),
-                                    enter<entry>(v[n], v[n + 2], picker), enter<entry>(v[n], v[n + 3], picker));
+                store_dense<access>(at + n * (vector_size / cell << access), enter<entry>(v[n], v[n], picker),
+                                    enter<entry>(v[n], v[n + 1], picker),
+                                    enter<entry>(v[n], v[n + 2], picker),
+                                    enter<entry>(v[n], v[n + 3], picker));
             }
         }
 

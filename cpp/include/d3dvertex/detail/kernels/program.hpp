@@ -60,7 +60,7 @@ inline constexpr unsigned masked_access = 7;
     X(to_int32, aside<Saturate<true>>(v, c)) X(to_uint32, aside<Saturate<false>>(v, c)) \
     /* These can fail. */ \
     X(narrow_checked, narrow_checked(v, c)) X(double_to_integer, aside<DoubleToInteger>(v, c)) \
-    X(check_range, check<CheckRange>(v, c)) X(check_bits, check<CheckBits>(v, c)) X(check_whole, aside<CheckWhole>(v, c)) \
+    X(check_range, check<CheckRange>(v, c)) X(check_bits, check<CheckBits>(v, c)) X(check_whole, check<CheckWhole>(v, c)) \
     X(end, if (!c.next_batch()) return highest(c))
 
 #define D3DVERTEX_NAME(code, action) code,
@@ -120,6 +120,7 @@ struct Weighing {
     bool has_bones = false, clears_bones = false;  ///< whether slots without weight get bone 0
     unsigned fixed_from = ~0U;  ///< from this slot on, a weight must be for the bone that the target assumes,
     bool numbered = false;      ///< which is the slot's number, or else 0
+    bool reports = false;       ///< whether anything reads the findings
     float rounding = 0, steps = 0;
 
     /// Its quads are those of the weights, as many spare ones, one for the findings, and those of the bones.
@@ -159,7 +160,8 @@ inline Fault run_program(const Backend& backend, const Program& program, std::by
     if (program.many.ops.empty()) return 0;
     // A batch costs the same however few its rows, and a few rows take two of them.
     const bool few = rows < program.many.period * backend.periods &&
-                     (rows < program.many.period || (rows + backend.periods) * program.single.ops.size() <= 2 * backend.periods * program.many.ops.size());
+                     (rows < program.many.period || (rows + backend.periods) * program.single.ops.size() <=
+                                                        2 * backend.periods * program.many.ops.size());
     const Loop& loop = few ? program.single : distant ? program.distant : program.many;
     const std::size_t gaps = backend.periods - 1;
     const std::size_t batches = rows / (loop.period * backend.periods);

@@ -1,41 +1,57 @@
 // Arithmetic across the components of a row: skins, octahedral directions and the shared exponent.
 
-/// As many rows of some quads as a vector has lanes. Once turned, each vector holds one component of every
-/// row.
+// A loop over `count` planes, which unrolls where there are at most `few`.
+#define D3DVERTEX_EACH(n, count)                                                             \
+    D3DVERTEX_UNROLL for (unsigned n = 0, n##_end = few != 0 ? few : (count); (n) < n##_end; \
+                          ++(n)) if ((n) < (count))
+
+/// Four vectors of rows as one vector for each component, or the other way round.
+D3DVERTEX_INLINE void transpose(const void* from, void* to) {
+    const auto* const in = static_cast<const std::byte*>(from);
+    auto* const out = static_cast<std::byte*>(to);
+    const I low_ab = zip_low32(load(in), load(in + vector_size));
+    const I low_cd = zip_low32(load(in + 2 * vector_size), load(in + 3 * vector_size));
+    const I high_ab = zip_high32(load(in), load(in + vector_size));
+    const I high_cd = zip_high32(load(in + 2 * vector_size), load(in + 3 * vector_size));
+    store(out, zip_low64(low_ab, low_cd));
+    store(out + vector_size, zip_high64(low_ab, low_cd));
+    store(out + 2 * vector_size, zip_low64(high_ab, high_cd));
+    store(out + 3 * vector_size, zip_high64(high_ab, high_cd));
+}
+
+/// As many rows of some quads as a vector has lanes, with a vector for each number of a row. Up to `few` of
+/// those are held in registers; with a `few` of 0, any number stay in the quads.
+template <unsigned few>
 struct Planes {
     std::byte* const* quads;
     std::size_t offset;
+    I held[few != 0 ? few : 1];
 
-    D3DVERTEX_INLINE std::byte* at(std::size_t n) const {
-        return quads[n / 4] + offset + n % 4 * vector_size;
+    D3DVERTEX_INLINE Planes(std::byte* const* first, std::size_t row)
+        : quads(first), offset(16 * row), held() {}
+
+    D3DVERTEX_INLINE void* at(unsigned n) {
+        if constexpr (few != 0)
+            return &held[n];
+        else
+            return quads[n / 4] + offset + n % 4 * vector_size;
     }
-    D3DVERTEX_INLINE I get(std::size_t n) const { return load(at(n)); }
-    D3DVERTEX_INLINE F real(std::size_t n) const { return floats(get(n)); }
-    D3DVERTEX_INLINE void set(std::size_t n, I x) const { store(at(n), x); }
-    D3DVERTEX_INLINE void set(std::size_t n, F x) const { set(n, ints(x)); }
-    D3DVERTEX_INLINE Planes after(std::size_t count) const { return {quads + count, offset}; }
+    D3DVERTEX_INLINE I get(unsigned n) { return load(at(n)); }
+    D3DVERTEX_INLINE F real(unsigned n) { return floats(get(n)); }
+    D3DVERTEX_INLINE void set(unsigned n, I x) { store(at(n), x); }
+    D3DVERTEX_INLINE void set(unsigned n, F x) { set(n, ints(x)); }
 
-    /// Transposes the first `count` quads. Doing it again puts the rows back.
-    D3DVERTEX_INLINE void turn(std::size_t count) const {
-        for (std::size_t q = 0; q < count; ++q) {
-            std::byte* const a = quads[q] + offset;
-            std::byte* const b = a + vector_size;
-            std::byte* const c = b + vector_size;
-            std::byte* const d = c + vector_size;
-            const I low_ab = zip_low32(load(a), load(b));
-            const I low_cd = zip_low32(load(c), load(d));
-            const I high_ab = zip_high32(load(a), load(b));
-            const I high_cd = zip_high32(load(c), load(d));
-            store(a, zip_low64(low_ab, low_cd));
-            store(b, zip_high64(low_ab, low_cd));
-            store(c, zip_low64(high_ab, high_cd));
-            store(d, zip_high64(high_ab, high_cd));
-        }
+    /// From and to the quads that have the first `count` numbers.
+    D3DVERTEX_INLINE void read(unsigned count) {
+        D3DVERTEX_EACH(n, count) if (n % 4 == 0) transpose(quads[n / 4] + offset, at(n));
+    }
+    D3DVERTEX_INLINE void write(unsigned count) {
+        D3DVERTEX_EACH(n, count) if (n % 4 == 0) transpose(at(n), quads[n / 4] + offset);
     }
 };
 
 /// Three 9-bit mantissas under one 5-bit exponent, as a word in x.
-D3DVERTEX_INLINE void to_shared_exponent(Planes p) {
+D3DVERTEX_INLINE void to_shared_exponent(Planes<4>& p) {
     const F x = clamp(p.real(0), splat(0.0F), splat(65408.0F));
     const F y = clamp(p.real(1), splat(0.0F), splat(65408.0F));
     const F z = clamp(p.real(2), splat(0.0F), splat(65408.0F));
@@ -61,7 +77,7 @@ D3DVERTEX_INLINE F fold(Mask lower, F own, F other) {
 D3DVERTEX_INLINE Mask is_negative(F x) { return above_unsigned(ints(x), splat(INT32_MIN)); }
 D3DVERTEX_INLINE F size_of(F x) { return floats(magnitude(ints(x))); }
 
-D3DVERTEX_INLINE void from_octahedral(Planes p) {
+D3DVERTEX_INLINE void from_octahedral(Planes<4>& p) {
     const F u = bounded(p.real(0), splat(1.0F));
     const F v = bounded(p.real(1), splat(1.0F));
     const F z = sub(sub(splat(1.0F), size_of(u)), size_of(v));
@@ -74,7 +90,7 @@ D3DVERTEX_INLINE void from_octahedral(Planes p) {
 }
 
 /// Leaves the size of the largest component in w.
-D3DVERTEX_INLINE void to_octahedral(Planes p) {
+D3DVERTEX_INLINE void to_octahedral(Planes<4>& p) {
     p.set(3, most(most(magnitude(p.get(0)), magnitude(p.get(1))), magnitude(p.get(2))));
     const F x = bounded(p.real(0), power_of_two(126));
     const F y = bounded(p.real(1), power_of_two(126));
@@ -87,48 +103,54 @@ D3DVERTEX_INLINE void to_octahedral(Planes p) {
 }
 
 /// The steps of a Weighing. Once weights are not negative, their bits sort as they do.
+template <unsigned few>
 struct Skin {
     const Weighing& how;
-    Planes weights, spare, findings, bones;
+    Planes<few> weights, spare, bones;
+    Planes<4> findings;
 
-    D3DVERTEX_INLINE Skin(const Weighing& weighing, Planes p)
+    D3DVERTEX_INLINE Skin(const Weighing& weighing, std::byte* const* quads, std::size_t row)
         : how(weighing),
-          weights(p),
-          spare(p.after(how.quads())),
-          findings(spare.after(how.quads())),
-          bones(findings.after(1)) {}
+          weights(quads, row),
+          spare(quads + how.quads(), row),
+          bones(quads + 2 * how.quads() + 1, row),
+          findings(quads + 2 * how.quads(), row) {}
 
-    D3DVERTEX_INLINE F weight_or_zero(unsigned n, unsigned count) const {
+    D3DVERTEX_INLINE F weight_or_zero(unsigned n, unsigned count) {
         return n < count ? weights.real(n) : splat(0.0F);
     }
-    D3DVERTEX_INLINE F sum(unsigned count) const {
+    D3DVERTEX_INLINE F sum(unsigned count) {
         F total = splat(0.0F);
-        for (unsigned n = 0; n < count; n += 4) {
+        D3DVERTEX_EACH(n, count) {
+            if (n % 4 != 0) continue;
             total = add(total, add(add(weights.real(n), weight_or_zero(n + 1, count)),
                                    add(weight_or_zero(n + 2, count), weight_or_zero(n + 3, count))));
         }
         return total;
     }
 
-    D3DVERTEX_INLINE void imply() const {
+    D3DVERTEX_INLINE void imply() {
         const I rest = ints(at_least(sub(splat(1.0F), sum(how.slots - 1)), splat(0.0F)));
-        weights.set(how.slots - 1, select(above(rest, ints(splat(how.rounding))), rest, splat(0)));
+        D3DVERTEX_EACH(n, how.slots) {
+            if (n + 1 == how.slots)
+                weights.set(n, select(above(rest, ints(splat(how.rounding))), rest, splat(0)));
+        }
     }
 
     /// An insertion sort that keeps `kept` slots, in which ties go to the first. Gives the largest weight
     /// lost.
-    D3DVERTEX_INLINE I sort() const {
+    D3DVERTEX_INLINE I sort() {
         I lost = splat(0);
-        for (unsigned n = 1; n < how.slots; ++n) {
+        D3DVERTEX_EACH(n, how.slots) {
             const I coming = weights.get(n);
-            if (!any(above(coming, splat(0)))) continue;
+            if (few == 0 && !any(above(coming, splat(0)))) continue;
             I weight = coming;
             I bone = bones.get(n);
-            for (unsigned place = 0; place < lesser(n, how.kept); ++place) {
+            D3DVERTEX_EACH(place, lesser(n, how.kept)) {
                 const I held = weights.get(place);
                 const I held_bone = bones.get(place);
                 const Mask moves = above(coming, held);
-                weights.set(place, select(moves, weight, held));
+                weights.set(place, most(weight, held));
                 bones.set(place, select(moves, bone, held_bone));
                 weight = select(moves, held, weight);
                 bone = select(moves, held_bone, bone);
@@ -142,12 +164,13 @@ struct Skin {
 
     /// Rounds by largest remainder, which has the least error among codes with the same sum. Each result lies
     /// a quarter step above its code, where every rounding rule finds it.
-    D3DVERTEX_INLINE void apportion(F divisor) const {
+    D3DVERTEX_INLINE void apportion(F divisor, bool rescales) {
         const F steps = splat(how.steps);
         F total = splat(0.0F);
         I given = splat(0);
-        for (unsigned n = 0; n < how.quantised; ++n) {
-            const F share = at_most(div(mul(weights.real(n), steps), divisor), steps);
+        D3DVERTEX_EACH(n, how.quantised) {
+            const F product = mul(weights.real(n), steps);
+            const F share = at_most(rescales ? div(product, divisor) : product, steps);
             const I code = round_down_to_zero(share);
             weights.set(n, code);
             spare.set(n, sub(share, to_float(code)));
@@ -156,41 +179,42 @@ struct Skin {
         }
         const I missing = sub(round_even(total), given);
         const F step = splat(1 / how.steps);
-        for (unsigned n = 0; n < how.quantised; ++n) {
+        D3DVERTEX_EACH(n, how.quantised) {
             const I remainder = spare.get(n);
             I left = select(above(remainder, splat(0)), missing, splat(0));
-            for (unsigned other = 0; other < n; ++other)  // ties go to the first
-                left = select(above(remainder, spare.get(other)), left, sub(left, splat(1)));
-            for (unsigned other = n + 1; other < how.quantised; ++other)
-                left = select(above(spare.get(other), remainder), sub(left, splat(1)), left);
-            const I code = add(weights.get(n), select(above(left, splat(0)), splat(1), splat(0)));
-            weights.set(n, mul(add(to_float(code), splat(0.25F)), step));
+            D3DVERTEX_EACH(other, how.quantised) {  // ties go to the first
+                if (other < n) left = select(above(remainder, spare.get(other)), left, sub(left, splat(1)));
+                if (other > n) left = select(above(spare.get(other), remainder), sub(left, splat(1)), left);
+            }
+            const F rounded_up =
+                floats(select(above(left, splat(0)), ints(splat(1.25F)), ints(splat(0.25F))));
+            weights.set(n, mul(add(to_float(weights.get(n)), rounded_up), step));
         }
     }
 
-    D3DVERTEX_INLINE void settle_bones() const {
+    D3DVERTEX_INLINE void settle_bones() {
         I misplaced = splat(0);
         I found = splat(0);
-        for (unsigned n = how.kept; n-- > 0;) {
+        D3DVERTEX_EACH(n, how.kept) {
             const Mask used = above(magnitude(weights.get(n)), splat(0));
             const I bone = bones.get(n);
             if (how.clears_bones) bones.set(n, select(used, bone, splat(0)));
             if (n < how.fixed_from) continue;
-            const I off = select(used, sub(bone, splat(how.numbered ? static_cast<int>(n) : 0)), splat(0));
-            misplaced = either(misplaced, off);
-            found = select(above_unsigned(off, splat(0)), bone, found);
+            found = select(above_unsigned(misplaced, splat(0)), found, bone);
+            misplaced = either(
+                misplaced, select(used, sub(bone, splat(how.numbered ? static_cast<int>(n) : 0)), splat(0)));
         }
         findings.set(Weighing::misplaced, misplaced);
         findings.set(Weighing::misplaced_bone, found);
     }
 
-    D3DVERTEX_INLINE void run() const {
-        weights.turn(how.quads());
-        if (how.has_bones) bones.turn(how.quads());
+    D3DVERTEX_INLINE void run() {
+        weights.read(how.slots);
+        if (how.has_bones) bones.read(how.slots);
         if (how.implies) imply();
         const bool rescales = how.sorts || how.normalises;
-        for (unsigned n = 0; n < (rescales ? how.slots : how.quantised); ++n)
-            weights.set(n, clamp(weights.real(n), splat(0.0F), power_of_two(100)));
+        D3DVERTEX_EACH(n, rescales ? how.slots : how.quantised)
+        weights.set(n, clamp(weights.real(n), splat(0.0F), power_of_two(100)));
         const I lost = how.sorts ? sort() : splat(0);
         const F total = sum(how.kept);
         const Mask rescaled = above(how.normalises ? splat(1) : lost, splat(0));
@@ -198,28 +222,38 @@ struct Skin {
             floats(select(rescaled, ints(at_least(total, floats(splat(1)))), ints(splat(1.0F))));
         findings.set(Weighing::sum, select(rescaled, ints(splat(1.0F)), ints(total)));
         if (how.has_bones) settle_bones();
-        if (how.quantised != 0) apportion(divisor);
-        for (unsigned n = how.quantised; rescales && n < how.kept; ++n)
-            weights.set(n, div(weights.real(n), divisor));
-        const unsigned wanted = how.sorts ? (how.kept + 3) / 4 : how.quads();
-        weights.turn(wanted);
-        findings.turn(1);
-        if (how.has_bones) bones.turn(wanted);
+        if (how.quantised != 0) apportion(divisor, rescales);
+        D3DVERTEX_EACH(n, how.kept) {
+            if (rescales && n >= how.quantised) weights.set(n, div(weights.real(n), divisor));
+        }
+        weights.write(how.sorts ? how.kept : how.slots);
+        if (how.has_bones) bones.write(how.kept);
+        if (how.reports) findings.write(4);
     }
 };
 
+/// `how` is a copy, which no store can be taken to change.
+template <unsigned few>
+D3DVERTEX_NOINLINE void weigh(const Weighing how, std::byte* const* quads, std::size_t rows) {
+    for (std::size_t row = 0; row < rows; row += lanes) Skin<few>(how, quads, row).run();
+}
+
 inline void run_rows(const RowStep& step, std::byte* const* streams, std::size_t rows) {
-    const Weighing weighing = step.weighing;  // a copy, which no store can be taken to change
-    for (std::size_t row = 0; row < rows; row += lanes) {
-        const Planes planes{streams + step.quad, 16 * row};
-        if (step.kind == RowStep::Kind::weigh) {
-            Skin(weighing, planes).run();
-            continue;
+    if (step.kind == RowStep::Kind::weigh) {
+        if constexpr (lanes > 4) {  // narrower vectors do not repay the code
+            if (step.weighing.slots <= 4) return weigh<4>(step.weighing, streams + step.quad, rows);
+            if (step.weighing.slots <= 8) return weigh<8>(step.weighing, streams + step.quad, rows);
         }
-        planes.turn(1);
+        return weigh<0>(step.weighing, streams + step.quad, rows);
+    }
+    for (std::size_t row = 0; row < rows; row += lanes) {
+        Planes<4> planes(streams + step.quad, row);
+        planes.read(4);
         if (step.kind == RowStep::Kind::from_octahedral) from_octahedral(planes);
         if (step.kind == RowStep::Kind::to_octahedral) to_octahedral(planes);
         if (step.kind == RowStep::Kind::to_shared_exponent) to_shared_exponent(planes);
-        planes.turn(1);
+        planes.write(4);
     }
 }
+
+#undef D3DVERTEX_EACH

@@ -76,7 +76,7 @@ private:
     static double cost_of(Code code) {
         switch (code) {
             case Code::shift_and_mask:
-            
+
             case Code::shift_right:
             case Code::multiply:
             case Code::add:
@@ -95,13 +95,14 @@ private:
 
     /// Lanes that lie side by side in their source stay in its order, so that they need no picking.
     void order_as_stored(Lanes& group) const {
-        
         Lanes sorted = group;
         std::sort(sorted.begin(), sorted.end(), [&](Lane a, Lane b) { return source(a) < source(b); });
         auto expected = source(sorted[0]);
         for (const Lane& lane : sorted) {
             const Piece& piece = work_.pieces[lane.piece];
-            if (source(lane) != expected || piece.bytes[0] != 0 || piece.bytes[piece.width - 1] != static_cast<int>(piece.width) - 1) return;
+            if (source(lane) != expected || piece.bytes[0] != 0 ||
+                piece.bytes[piece.width - 1] != static_cast<int>(piece.width) - 1)
+                return;
             expected.second += static_cast<std::ptrdiff_t>(piece.width);
         }
         group = std::move(sorted);
@@ -147,15 +148,18 @@ private:
     std::vector<Lanes> in_groups(Lanes lanes) const {
         std::stable_sort(lanes.begin(), lanes.end(),
                          [&](Lane a, Lane b) { return kinds_[a.piece] < kinds_[b.piece]; });
-        
+
         std::vector<Lanes> groups;
         for (auto first = lanes.begin(), end = first; first != lanes.end();) {
-            if (first == end) end = std::find_if(first, lanes.end(), [&](Lane lane) { return kinds_[lane.piece] != kinds_[first->piece]; });
+            if (first == end)
+                end = std::find_if(first, lanes.end(),
+                                   [&](Lane lane) { return kinds_[lane.piece] != kinds_[first->piece]; });
             // A vector ends early where another load would start, if that takes no more vectors.
             const auto room = static_cast<std::ptrdiff_t>(capacity(*first));
             auto last = first + (end - first - 1) % room + 1;
             const auto is_near = [&](Lane lane) {
-                return source(lane).first == source(last[-1]).first && std::abs(source(lane).second - source(last[-1]).second) <= 8;
+                return source(lane).first == source(last[-1]).first &&
+                       std::abs(source(lane).second - source(last[-1]).second) <= 8;
             };
             while (last != end && last - first < room && (strategy_.fills_vectors || is_near(*last))) ++last;
             groups.emplace_back(first, last);

@@ -15,7 +15,9 @@ namespace d3dvertex::detail {
 template <class Sink>
 struct Describer : Sink {
     D3DVERTEX_INLINE void operator()(std::uint64_t word) { this->word(word); }
-    D3DVERTEX_INLINE void operator()(const Layout& layout) { this->text(layout.signature(), layout.signature_hash()); }
+    D3DVERTEX_INLINE void operator()(const Layout& layout) {
+        this->text(layout.signature(), layout.signature_hash());
+    }
     D3DVERTEX_INLINE void operator()(const Field& field) {
         this->text(field.element->signature(), field.element->offset());
         this->word(field.first | field.components << 8);
@@ -111,11 +113,12 @@ private:
 inline Shelf& shelf_for(std::uint64_t hash) {
     // Never destroyed, since another thread may be inside a call while the process exits.
     static auto* const shelves = new std::array<Shelf, 64>();
-    return (*shelves)[hash * 0x9E3779B97F4A7C15 >> 58];
+    return (*shelves)[static_cast<std::size_t>(hash * 0x9E3779B97F4A7C15 >> 58)];
 }
 
-D3DVERTEX_NOINLINE inline std::shared_ptr<const Compiled> make_plan(const Backend& backend, const Options& options,
-    const std::function<void(Routes&)>& add_routes, Shelf& shelf, Shelf::Entry entry) {
+D3DVERTEX_NOINLINE inline std::shared_ptr<const Compiled> make_plan(
+    const Backend& backend, const Options& options, const std::function<void(Routes&)>& add_routes,
+    Shelf& shelf, Shelf::Entry entry) {
     const DefaultRounding rounding;
     Routes routes;
     add_routes(routes);
@@ -144,7 +147,7 @@ std::shared_ptr<const Compiled> plan_for(const Options& options, const Describe&
         return matcher.same && matcher.rest.empty();
     });
     if (plan != nullptr) return plan;
-        return make_plan(backend, options, add_routes, shelf, {hash, tell(KeyWriter()).key, nullptr});
+    return make_plan(backend, options, add_routes, shelf, {hash, tell(KeyWriter()).key, nullptr});
 }
 
 }  // namespace d3dvertex::detail

@@ -69,7 +69,8 @@ public:
                                                            : Entry::bits;
         filled |= picks.picked;
         const double memory = spare < backend_.spares_in_registers ? 0 : 0.5;
-        emit(variant(on_spare(code, spare), entry), cost_of(entry) + memory + (code == Code::hold0 ? 1 : 0), picks);
+        emit(variant(on_spare(code, spare), entry), cost_of(entry) + memory + (code == Code::hold0 ? 1 : 0),
+             picks);
     }
     void keep(unsigned spare) {
         emit(on_spare(Code::keep0, spare), spare < backend_.spares_in_registers ? 0.2 : 1);
@@ -107,7 +108,8 @@ public:
             const Code code = entry == Entry::more    ? Code::load_more
                               : entry == Entry::first ? Code::load_first
                                                       : Code::load_as_is;
-            const double reading = access == masked_access ? 2.2 : access > 5 ? 1.4
+            const double reading = access == masked_access ? 2.2
+                                   : access > 5            ? 1.4
                                    : backend_.cells == 1 || (access == 4 && is_dense(first->stream, access))
                                        ? 0.7
                                        : 2;

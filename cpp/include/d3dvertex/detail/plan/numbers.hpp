@@ -23,7 +23,8 @@ inline Piece load_bytes(const Slot& slot, unsigned width, unsigned first = 0) {
 
 /// Moves a lane's bits up by `shift`, then keeps those in `mask`.
 inline void add_field_stage(Piece& piece, unsigned shift, std::uint32_t mask) {
-    piece.stages.push_back({Code::shift_and_mask, {mask, shift}, shift == 0 && mask == ~0U, 0, shift == 0 ? 1U : 0U});
+    piece.stages.push_back(
+        {Code::shift_and_mask, {mask, shift}, shift == 0 && mask == ~0U, 0, shift == 0 ? 1U : 0U});
 }
 
 /// The code alone, with its lowest bit at `position`, which is at least its place within its first byte.
@@ -36,7 +37,7 @@ inline Piece load_field(const Slot& slot, unsigned position) {
             static_cast<std::int8_t>(slot.byte(first + n) - slot.offset);
     const bool whole_bytes = (slot.bits() | within) % 8 == 0;
     add_field_stage(piece, (position - within) % 8,
-                     whole_bytes ? ~0U : static_cast<std::uint32_t>(low_bits(slot.bits()) << position));
+                    whole_bytes ? ~0U : static_cast<std::uint32_t>(low_bits(slot.bits()) << position));
     return piece;
 }
 

@@ -1,6 +1,8 @@
 // A skin is one thing, however many elements hold it: slots, each with a weight and a bone.
 #pragma once
 
+#include <tuple>
+
 #include "../../layout.hpp"
 #include "elements.hpp"
 
@@ -248,6 +250,7 @@ private:
         how.has_bones = how.sorts || how.clears_bones || how.fixed_from < how.kept;
         const bool checks_sum =
             strict && to_.implied && !implied_ && !how.normalises && !weights_[0].constant;
+        how.reports = checks_sum || how.fixed_from < how.kept;
         const bool stays_implied = to_.implied && to_weights_.size() == stored;
         how.implies = implied_ && (!stays_implied || how.has_bones || how.normalises || how.quantised != 0);
         const double step = step_of(weights_[0]) * std::fabs(weights_[0].scaling.scale);

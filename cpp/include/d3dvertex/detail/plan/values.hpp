@@ -203,11 +203,12 @@ private:
         const Range range = target_range(to_);
         piece.stages.push_back(
             range_check({range.low - slack(), range.high + slack()}, checked ? refuse_range() : 0));
-        if (care_.strict() && is_whole(to_) && !is_whole(from_)) {
-            const Fault fault =
-                refuse("holds whole numbers", "; give the element a scale, or pass lossy=True to round it");
-            piece.stages.push_back({Code::check_whole, {bits_of(whole_slack())}, false, fault});
-        }
+        const bool fractions = care_.strict() && is_whole(to_) && !is_whole(from_);
+        const Fault fault = fractions ? refuse("holds whole numbers",
+                                               "; give the element a scale, or pass lossy=True to round it")
+                                      : 0;
+        piece.stages.push_back(
+            {Code::check_whole, {bits_of(whole_slack()), 0x7FFFFFFF, bits_of(0x1p23F)}, !fractions, fault});
         return numeric || checked;
     }
 

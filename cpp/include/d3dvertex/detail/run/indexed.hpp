@@ -27,11 +27,12 @@ void with_index_type(const Indices& indices, const Use& use) {
 
 /// Counts a negative index from the end. One that is out of range gives `count` or more.
 template <class Index>
-D3DVERTEX_INLINE std::uint64_t resolve_index(const std::byte* indices, std::size_t i, std::size_t count) {
+D3DVERTEX_INLINE std::uint64_t resolve_index(const std::byte* indices, std::size_t i, std::uint64_t count) {
     const auto index = peek<Index>(indices + i * sizeof(Index));
     if constexpr (std::is_signed_v<Index>) {
         const std::int64_t wide = index;  // NOLINT(bugprone-signed-char-misuse): a number, not a character
-        return static_cast<std::uint64_t>(wide) + (wide < 0 ? count : 0);
+        const auto bits = static_cast<std::uint64_t>(wide);
+        return bits + ((0 - (bits >> 63)) & count);
     } else {
         return index;
     }
@@ -66,53 +67,77 @@ struct IndexedCopy {
     std::size_t chosen_stride, count;
     std::byte* listed;
     std::size_t listed_stride, size;
-    bool gathers;  ///< from `chosen` to `listed`, or else the other way
 
-    /// Copies the rows for the indices from `first` to `last`, in two overlapping parts of `part` bytes, or
-    /// in one. False at an index out of range.
-    template <class Index, std::size_t part = 1>
-    bool copy(const std::byte* indices, std::size_t first, std::size_t last) const {
-        if constexpr (part <= 64) {
-            if (size >= 2 * part) return copy<Index, 2 * part>(indices, first, last);
-        }
-        const IndexedCopy rows = *this;  // which no store can be taken to change
-        constexpr std::size_t distance = 48;
-        const std::size_t looking_until = rows.count * rows.chosen_stride < bytes_per_thread ? 0 : last;
-        for (std::size_t i = first; i < last; ++i) {
-            if (i + distance < looking_until) {
-                const std::uint64_t coming = resolve_index<Index>(indices, i + distance, rows.count);
-                const std::byte* const row =
-                    rows.chosen + (coming < rows.count ? coming * rows.chosen_stride : 0);
-                prefetch(row);
-                prefetch(row + rows.size - 1);
-            }
-            const std::uint64_t index = resolve_index<Index>(indices, i, rows.count);
-            if (index >= rows.count) return false;
-            std::byte* from = rows.chosen + index * rows.chosen_stride;
-            std::byte* to = rows.listed + i * rows.listed_stride;
-            if (!rows.gathers) std::swap(from, to);
-            std::memcpy(to, from, part <= 64 ? part : rows.size);
-            if (part <= 64 && rows.size != part)
-                std::memcpy(to + (rows.size - part), from + (rows.size - part), part);
-        }
-        return true;
+    /// From `chosen` to `listed`. These throw std::out_of_range, perhaps after some rows.
+    void gather(const Indices& indices) const {
+        run<true>(indices, threads_for(std::uint64_t{indices.count} * size * 2));
     }
+    /// The other way, on one thread, since indices may repeat.
+    void scatter(const Indices& indices) const { run<false>(indices, 1); }
 
-    /// Throws std::out_of_range, perhaps after some rows. Only a gather uses threads, since indices may
-    /// repeat.
-    void operator()(const Indices& indices) const {
-        std::atomic<bool> good{true};
+private:
+    static constexpr std::size_t block = 256, ahead = 48;
+
+    template <bool gathers>
+    void run(const Indices& indices, std::size_t threads) const {
         if (count == 0) require_indices(indices, count);
+        std::atomic<bool> good{true};
         with_index_type(indices, [&](auto type) {
-            share(indices.count, gathers ? threads_for(std::uint64_t{indices.count} * size * 2) : 1,
-                  [&](std::size_t first, std::size_t last, std::size_t) {
-                      if (!copy<decltype(type)>(static_cast<const std::byte*>(indices.data), first, last))
-                          good = false;
-                  });
+            share(indices.count, threads, [&](std::size_t first, std::size_t last, std::size_t) {
+                std::size_t rows[block + ahead];
+                const bool distant = count * chosen_stride >= bytes_per_thread;
+                for (; first < last && good.load(std::memory_order_relaxed); first += block) {
+                    const std::size_t known = lesser(block + (distant ? ahead : 0), last - first);
+                    if (resolve<decltype(type)>(indices, first, known, rows))
+                        copy<gathers>(rows, lesser(block, known), distant ? known : 0,
+                                      listed + first * listed_stride);
+                    else
+                        good = false;
+                }
+            });
         });
         if (good) return;
         require_indices(indices, count);
         fail<std::out_of_range>("the indices changed during the call");
+    }
+
+    /// Gives whether all are in range. Each is read once, so another thread cannot change it after its check.
+    template <class Index>
+    bool resolve(const Indices& indices, std::size_t first, std::size_t number,
+                 std::size_t* __restrict rows) const {
+        const std::byte* const bytes = static_cast<const std::byte*>(indices.data) + first * sizeof(Index);
+        const std::uint64_t limit = count;
+        std::uint64_t signs = 0;
+        for (std::size_t i = 0; i < number; ++i) {
+            const std::uint64_t row = resolve_index<Index>(bytes, i, limit);
+            signs |= row | (limit - 1 - row);
+            rows[i] = static_cast<std::size_t>(row);
+        }
+        return signs >> 63 == 0;
+    }
+
+    /// Copies rows in one piece of `part` bytes, or in two that overlap. Asks ahead for those up to `known`.
+    template <bool gathers, std::size_t part = 1, bool twice = false>
+    void copy(const std::size_t* rows, std::size_t number, std::size_t known, std::byte* next) const {
+        if constexpr (part <= 64 && !twice) {
+            if (size >= 2 * part) return copy<gathers, 2 * part>(rows, number, known, next);
+            if (size > part) return copy<gathers, part, true>(rows, number, known, next);
+        }
+        const IndexedCopy own = *this;  // which no store can be taken to change
+        const auto one = [&](std::size_t i) {
+            std::byte* const row = own.chosen + rows[i] * own.chosen_stride;
+            std::byte* const to = gathers ? next : row;
+            const std::byte* const from = gathers ? row : next;
+            std::memcpy(to, from, part <= 64 ? part : own.size);
+            if constexpr (twice) std::memcpy(to + (own.size - part), from + (own.size - part), part);
+            next += own.listed_stride;
+        };
+        std::size_t i = 0;
+        for (; i + ahead < known; one(i++)) {
+            prefetch(own.chosen + rows[i + ahead] * own.chosen_stride);
+            if constexpr (part > 4) prefetch(own.chosen + rows[i + ahead] * own.chosen_stride + own.size - 1);
+        }
+        for (; i < number; ++i) one(i);
     }
 };
 
