@@ -116,12 +116,13 @@ struct Weighing {
     bool implies = false;     ///< sets the last weight to what the others leave, if that is above `rounding`
     bool sorts = false;       ///< moves the largest to the front, and rescales a row that loses weight
     bool normalises = false;  ///< rescales every row to sum to one
-    unsigned quantised = 0;   ///< moves this many onto multiples of 1 / `steps`, keeping their rounded sum
+    unsigned quantised =
+        0;  ///< moves this many onto multiples of `step`, or 1 / `steps`, keeping their rounded sum
     bool has_bones = false, clears_bones = false;  ///< whether slots without weight get bone 0
     unsigned fixed_from = ~0U;  ///< from this slot on, a weight must be for the bone that the target assumes,
     bool numbered = false;      ///< which is the slot's number, or else 0
     bool reports = false;       ///< whether anything reads the findings
-    float rounding = 0, steps = 0;
+    float rounding = 0, steps = 0, step = 0;
 
     /// Its quads are those of the weights, as many spare ones, one for the findings, and those of the bones.
     unsigned quads() const { return (slots + 3) / 4; }

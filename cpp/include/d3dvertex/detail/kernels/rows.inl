@@ -1,9 +1,14 @@
 // Arithmetic across the components of a row: skins, octahedral directions and the shared exponent.
 
 // A loop over `count` planes, which unrolls where there are at most `few`.
-#define D3DVERTEX_EACH(n, count)                                                             \
-    D3DVERTEX_UNROLL for (unsigned n = 0, n##_end = few != 0 ? few : (count); (n) < n##_end; \
-                          ++(n)) if ((n) < (count))
+// clang-format off
+#define D3DVERTEX_EACH(n, count) \
+    for (unsigned n##_from = 0; n##_from < (few != 0 ? 1 : (count)); ++n##_from) \
+        D3DVERTEX_UNROLL for (unsigned n##_step = 0; n##_step < unrolled<few>; ++n##_step) \
+            if (const unsigned n = n##_from + n##_step; (n) < (count))
+// clang-format on
+template <unsigned few>
+inline constexpr unsigned unrolled = few != 0 ? few : 1;
 
 /// Four vectors of rows as one vector for each component, or the other way round.
 D3DVERTEX_INLINE void transpose(const void* from, void* to) {
@@ -25,7 +30,7 @@ template <unsigned few>
 struct Planes {
     std::byte* const* quads;
     std::size_t offset;
-    I held[few != 0 ? few : 1];
+    I held[unrolled<few>];
 
     D3DVERTEX_INLINE Planes(std::byte* const* first, std::size_t row)
         : quads(first), offset(16 * row), held() {}
@@ -178,7 +183,7 @@ struct Skin {
             given = add(given, code);
         }
         const I missing = sub(round_even(total), given);
-        const F step = splat(1 / how.steps);
+        const F step = splat(how.step);
         D3DVERTEX_EACH(n, how.quantised) {
             const I remainder = spare.get(n);
             I left = select(above(remainder, splat(0)), missing, splat(0));
@@ -232,19 +237,24 @@ struct Skin {
     }
 };
 
-/// `how` is a copy, which no store can be taken to change.
-template <unsigned few>
-D3DVERTEX_NOINLINE void weigh(const Weighing how, std::byte* const* quads, std::size_t rows) {
+/// `how` is a copy, which no store can be taken to change. `into_four` says that it takes `few` slots to four
+/// quantised ones, as most do, so that the loops need no tests.
+template <unsigned few, bool into_four = false>
+D3DVERTEX_NOINLINE void weigh(Weighing how, std::byte* const* quads, std::size_t rows) {
+    if constexpr (into_four) how.slots = few, how.kept = how.quantised = 4;
     for (std::size_t row = 0; row < rows; row += lanes) Skin<few>(how, quads, row).run();
 }
 
 inline void run_rows(const RowStep& step, std::byte* const* streams, std::size_t rows) {
     if (step.kind == RowStep::Kind::weigh) {
+        const Weighing& how = step.weighing;
         if constexpr (lanes > 4) {  // narrower vectors do not repay the code
-            if (step.weighing.slots <= 4) return weigh<4>(step.weighing, streams + step.quad, rows);
-            if (step.weighing.slots <= 8) return weigh<8>(step.weighing, streams + step.quad, rows);
+            const bool into_four = how.kept == 4 && how.quantised == 4;
+            if (into_four && how.slots == 4) return weigh<4, true>(how, streams + step.quad, rows);
+            if (into_four && how.slots == 8) return weigh<8, true>(how, streams + step.quad, rows);
+            if (how.slots <= 8) return weigh<8>(how, streams + step.quad, rows);
         }
-        return weigh<0>(step.weighing, streams + step.quad, rows);
+        return weigh<0>(how, streams + step.quad, rows);
     }
     for (std::size_t row = 0; row < rows; row += lanes) {
         Planes<4> planes(streams + step.quad, row);

@@ -117,6 +117,7 @@ inline void plan_rounding(Weighing& how, const Slots& from, const Slots& to, con
         changes = changes || (n < from.size() ? !exact : steps_of(from[0]) != steps_of(to[0]));
     }
     how.steps = steps_of(to[0]);
+    how.step = 1 / how.steps;
     if (!changes) how.quantised = 0;
 }
 
