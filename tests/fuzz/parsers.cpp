@@ -58,7 +58,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
             std::fprintf(stderr, "%s:%d: %s\n", failed.m_file, failed.m_line, failed.m_expr);
             std::abort();
         });
-        return harnesses.at(dv::detail::environment("FUZZ_PARSER"));
+        const char* const name = std::getenv("FUZZ_PARSER");
+        return harnesses.at(name != nullptr ? name : "");
     }();
     harness(data, size);
     return 0;
