@@ -3,6 +3,7 @@
 import ctypes
 import importlib.util
 import mmap
+import platform
 import re
 import signal
 import struct
@@ -102,14 +103,14 @@ def test_compiled_from_a_moved_install_without_exceptions(tmp_path):
 
 
 def test_compiled_from_a_checkout_for_an_x87_caller(tmp_path):
+    support.need(platform.machine() == "x86_64", "a host that runs 32-bit x86 programs")
     options = (
         f"-DCHECKOUT={support.ROOT}",
         f"-DCMAKE_CXX_COMPILER={support.need_program('i686-linux-gnu-g++')}",
         "-DCMAKE_EXE_LINKER_FLAGS=-static -mpc32",  # the precision that Direct3D 9 sets
         game_flags("-ffast-math -mfpmath=387"),
     )
-    emulator = support.need_program("qemu-i386")
-    check_exact(emulator, "-cpu", "max", build("program", tmp_path, "game", *options, *WITHOUT_PYTHON))
+    check_exact(build("program", tmp_path, "game", *options, *WITHOUT_PYTHON))
 
 
 def compile_header(compiler, header, *flags):

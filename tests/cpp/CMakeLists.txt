@@ -19,8 +19,17 @@ if(MINGW)
   target_compile_options(d3dvertex_tests PRIVATE -Wa,-mbig-obj)
 endif()
 
+# An emulator's own thread lives on after the one that it stands for.
+if(CMAKE_CROSSCOMPILING_EMULATOR OR CMAKE_TEST_LAUNCHER)
+  set(excluded "--test-case-exclude=no thread outlives*")
+endif()
+set(flags "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}")
+
 function(runs name)
-  add_test(NAME ${name} COMMAND d3dvertex_tests ${ARGN})
+  if(flags MATCHES "-fsanitize=thread" AND NOT name MATCHES "threads|plans") # the rest start no thread
+    return()
+  endif()
+  add_test(NAME ${name} COMMAND d3dvertex_tests ${excluded} ${ARGN})
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endfunction()
 
@@ -75,7 +84,7 @@ function(compiles name compiler source)
   set_tests_properties(${name}_first ${name}_last PROPERTIES LABELS sdk)
 endfunction()
 
-if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING AND NOT flags MATCHES "-fsanitize")
   find_path(WINE_INCLUDE_DIR d3dtypes.h PATH_SUFFIXES wine/wine/windows wine/windows)
   if(WINE_INCLUDE_DIR)
     compiles(wine_d3dtypes ${CMAKE_CXX_COMPILER} sdk_d3dtypes.cpp -isystem ${WINE_INCLUDE_DIR})
