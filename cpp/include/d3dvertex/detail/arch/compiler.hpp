@@ -20,13 +20,28 @@
 #error "d3dvertex is not exact with x87 arithmetic: use /arch:SSE2"
 #endif
 
+// Whether the kernels are built for speed. Inlined under a sanitizer, they would take minutes to compile.
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define D3DVERTEX_SANITIZED 1
+#endif
+#endif
+#if defined(__OPTIMIZE__) && !defined(D3DVERTEX_SANITIZED) && !defined(__SANITIZE_ADDRESS__) && \
+    !defined(__SANITIZE_THREAD__)
+#define D3DVERTEX_OPTIMISED 1
+#endif
+
 #if defined(_MSC_VER) && !defined(__clang__)
 #define D3DVERTEX_INLINE __forceinline
 #define D3DVERTEX_NOINLINE __declspec(noinline)
 // Hides a value from the optimiser. MSVC needs none of this, since /fp:precise fuses nothing.
-#define D3DVERTEX_OPAQUE(constraint, value)
+#define D3DVERTEX_OPAQUE(constraint, value) static_cast<void>(value)
 #else
+#ifdef D3DVERTEX_OPTIMISED
 #define D3DVERTEX_INLINE inline __attribute__((always_inline))
+#else
+#define D3DVERTEX_INLINE inline
+#endif
 #define D3DVERTEX_NOINLINE __attribute__((noinline))
 #define D3DVERTEX_OPAQUE(constraint, value) __asm__("" : constraint(value))
 #endif

@@ -206,10 +206,13 @@ struct Machine {
     /// needs.
     template <unsigned n>
     static D3DVERTEX_INLINE void make_spare(Registers& spare, [[maybe_unused]] const Registers& zeros) {
-        if constexpr (n < spares_in_registers)
-            keep(spare, zeros);
-        else
+#ifdef D3DVERTEX_OPTIMISED
+        if constexpr (n >= spares_in_registers) {
             D3DVERTEX_OPAQUE("=m", spare);
+            return;
+        }
+#endif
+        keep(spare, zeros);
     }
 
     static Fault run(const Loop& loop, std::byte* const* streams, std::size_t row, std::size_t spacing,
@@ -223,8 +226,9 @@ struct Machine {
         make_spare<0>(spare0, v);
         make_spare<1>(spare1, v);
         make_spare<2>(spare2, v);
+        // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are labels and statements
         // clang-format off
-#ifdef __GNUC__  // A jump of its own after each operation is predicted better than a switch's one.
+#ifdef D3DVERTEX_OPTIMISED  // A jump of its own after each operation is predicted better than a switch's one.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpedantic"
 #define D3DVERTEX_LABEL(code, action) &&do_##code,
@@ -242,6 +246,7 @@ struct Machine {
 #endif
 #undef D3DVERTEX_DO
         // clang-format on
+        // NOLINTEND(bugprone-macro-parentheses)
     }
 };
 

@@ -23,6 +23,7 @@ inline constexpr unsigned masked_access = 7;
 
 // Every operation, as X(code, what the machine does). Those that differ in Entry or access follow one
 // another.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 // clang-format off
 #define D3DVERTEX_BY_ENTRY(X, name, how, ...) \
     X(name, how<Entry::first>(__VA_ARGS__)) X(name##_more, how<Entry::more>(__VA_ARGS__)) X(name##_bits, how<Entry::bits>(__VA_ARGS__))
@@ -67,6 +68,7 @@ inline constexpr unsigned masked_access = 7;
 enum class Code : std::uint8_t { D3DVERTEX_OPERATIONS(D3DVERTEX_NAME) };
 #undef D3DVERTEX_NAME
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The operation for an access or an Entry, from the first of its kind.
 template <class Variant>
@@ -126,6 +128,7 @@ struct Weighing {
 
     /// Its quads are those of the weights, as many spare ones, one for the findings, and those of the bones.
     unsigned quads() const { return (slots + 3) / 4; }
+    unsigned findings_quad() const { return 2 * quads(); }
     /// The findings: the sum of the kept weights; whether a bone is misplaced; and that bone.
     static constexpr unsigned sum = 0, misplaced = 1, misplaced_bone = 2;
 };

@@ -1,12 +1,14 @@
 // Arithmetic across the components of a row: skins, octahedral directions and the shared exponent.
 
 // A loop over `count` planes, which unrolls where there are at most `few`.
+// NOLINTBEGIN(bugprone-macro-parentheses): `n` is declared
 // clang-format off
 #define D3DVERTEX_EACH(n, count) \
     for (unsigned n##_from = 0; n##_from < (few != 0 ? 1 : (count)); ++n##_from) \
         D3DVERTEX_UNROLL for (unsigned n##_step = 0; n##_step < unrolled<few>; ++n##_step) \
             if (const unsigned n = n##_from + n##_step; (n) < (count))
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 template <unsigned few>
 inline constexpr unsigned unrolled = few != 0 ? few : 1;
 
@@ -118,8 +120,8 @@ struct Skin {
         : how(weighing),
           weights(quads, row),
           spare(quads + how.quads(), row),
-          bones(quads + 2 * how.quads() + 1, row),
-          findings(quads + 2 * how.quads(), row) {}
+          bones(quads + how.findings_quad() + 1, row),
+          findings(quads + how.findings_quad(), row) {}
 
     D3DVERTEX_INLINE F weight_or_zero(unsigned n, unsigned count) {
         return n < count ? weights.real(n) : splat(0.0F);

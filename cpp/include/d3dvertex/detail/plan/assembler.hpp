@@ -186,13 +186,15 @@ private:
 
     /// The end of the bytes from `first` that can be copied in one piece.
     const Spot* copied_run(const Spot* first, const Spot* end) const {
-        const Spot* last = first;
-        const auto origin = [&](const Spot* spot) {
-            return out.address(spot->byte->moved->stream, spot->row, spot->byte->moved->offset);
+        const auto origin = [&](const Spot* spot) -> std::optional<std::pair<std::uint32_t, std::ptrdiff_t>> {
+            const auto& moved = spot->byte->moved;
+            if (!moved || spot->address - first->address != spot - first) return std::nullopt;
+            return std::pair(moved->stream,
+                             out.address(moved->stream, spot->row, moved->offset) - (spot - first));
         };
+        const Spot* last = first;
         while (last != end && static_cast<std::size_t>(last - first) < backend_.cell * backend_.cells &&
-               last->byte->moved && last->byte->moved->stream == first->byte->moved->stream &&
-               last->address - first->address == last - first && origin(last) - origin(first) == last - first)
+               origin(last) && origin(last) == origin(first))
             ++last;
         return last;
     }

@@ -77,25 +77,27 @@ inline void move_word(Routes& routes, const Slot& from, const Slot& to) {
         routes.move(from.stream, from.byte(n), to.stream, to.byte(n));
 }
 
-/// Whether all components come, in order, from one word of the same storage.
-inline bool is_same_word(const Given& given, const Slots& to) {
-    if (!to[0].format->packed || to.size() != to[0].format->components) return false;
+/// The word from which all components come in order, if it has the same storage.
+inline std::optional<Slot> same_word(const Given& given, const Slots& to) {
+    const std::optional<Slot> first = given[0];
+    if (!first || !to[0].format->packed || to.size() != to[0].format->components) return std::nullopt;
     for (unsigned c = 0; c < to.size(); ++c) {
         const std::optional<Slot>& from = given[c];
         if (!from || from->constant || !from->format->same_storage(*to[c].format) || from->component != c ||
-            from->stream != given[0]->stream || from->offset != given[0]->offset ||
+            from->stream != first->stream || from->offset != first->offset ||
             !(from->scaling == to[c].scaling))
-            return false;
+            return std::nullopt;
     }
-    return true;
+    return first;
 }
 
 /// All of `count` components, which an encoding ties together.
 inline Slots all_of(const Given& given, unsigned count, const Stored& to, std::string_view why) {
     Slots slots;
     for (unsigned c = 0; c < count; ++c) {
-        if (!given[c]) fail("the components of ", to.title, why, "; write all three");
-        slots.push_back(*given[c]);
+        const std::optional<Slot>& from = given[c];
+        if (!from) fail("the components of ", to.title, why, "; write all three");
+        slots.push_back(*from);
     }
     return slots;
 }
@@ -146,13 +148,14 @@ inline void put(Routes& routes, Given given, const Stored& to, Defaults defaults
         if (!given[c]) given[c] = Slot::of((*defaults)[c]);
     }
     if (to.octahedral) given = octahedral_of(routes, given, to, care);
-    if (is_same_word(given, to.slots)) return move_word(routes, *given[0], word);
+    if (const auto same = same_word(given, to.slots)) return move_word(routes, *same, word);
     if (format.kind == Kind::shared_exponent) return put_shared_exponent(routes, given, to, care);
 
     std::uint64_t kept = low_bits(8 * format.unit());
     for (unsigned c = 0; c < to.slots.size(); ++c) {
-        if (!given[c]) continue;
-        route(routes, *given[c], to.slots[c], care);
+        const std::optional<Slot>& from = given[c];
+        if (!from) continue;
+        route(routes, *from, to.slots[c], care);
         kept &= ~(low_bits(to.slots[c].bits()) << to.slots[c].shift());
     }
     if (!format.packed || (defaults == nullptr && !format.has_bit_fields())) return;

@@ -24,8 +24,8 @@ struct Compiled {
     std::vector<std::uint32_t> targets{};  ///< the streams that are written, quads aside
     std::size_t quads = 0;
     std::size_t traffic = 0;  ///< for each row, in the caller's memory
-    /// The one target, if every byte of its rows is written and none is read.
-    std::optional<std::uint32_t> dense_target{};
+    /// Whether there is one target, of which every byte is written and none is read.
+    bool dense = false;
 };
 
 inline bool is_check(const Stage& stage) { return stage.fault != 0; }
@@ -104,7 +104,7 @@ inline Compiled compile(const Backend& backend, const Routes& routes, bool fresh
                            std::all_of(bytes.begin(), bytes.end(), is_written) &&
                            std::none_of(routes.pieces.begin(), routes.pieces.end(),
                                         [&](const Piece& piece) { return piece.stream == n; });
-        plan.dense_target = dense && written.size() == 1 ? std::optional(n) : std::nullopt;
+        plan.dense = dense && written.size() == 1;
     }
     plan.targets = written;
     if (fresh) {

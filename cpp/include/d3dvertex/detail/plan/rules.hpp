@@ -144,8 +144,9 @@ inline void round_given_weights(Routes& routes, std::uint32_t stream, const Layo
     Slots weights, slots;
     for (const Element* element : elements) {
         for (const Slot& slot : stored_in(stream, layout, *element).slots) {
-            if (!given_for(element)[slot.component]) continue;
-            weights.push_back(*given_for(element)[slot.component]);
+            const std::optional<Slot>& weight = given_for(element)[slot.component];
+            if (!weight) continue;
+            weights.push_back(*weight);
             slots.push_back(slot);
         }
     }

@@ -141,9 +141,11 @@ struct Weighed {
 
     bool changes(std::size_t n) const { return how.normalises || how.sorts || n < how.quantised; }
     Slot weight(std::size_t n) const { return Routes::in_quads(first, n); }
-    Slot bone(std::size_t n) const { return Routes::in_quads(first + 2 * how.quads() + 1, n, *bone_format); }
+    Slot bone(std::size_t n) const {
+        return Routes::in_quads(first + how.findings_quad() + 1, n, *bone_format);
+    }
     Slot finding(unsigned n) const {
-        return Routes::in_quads(first + 2 * how.quads(), n,
+        return Routes::in_quads(first + how.findings_quad(), n,
                                 n == Weighing::sum ? format_of<float> : *bone_format);
     }
 

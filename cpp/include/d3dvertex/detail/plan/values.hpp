@@ -99,7 +99,7 @@ public:
         : routes_(routes), from_(from), to_(to), care_(care) {}
 
     void add() {
-        if (from_.constant) return add_constant();
+        if (from_.constant) return add_constant(*from_.constant);
         if (same_codes(from_, to_)) {
             for (unsigned n = 0; n < to_.bits() / 8; ++n)
                 routes_.move(from_.stream, from_.byte(from_.shift() / 8 + n), to_.stream,
@@ -276,17 +276,17 @@ private:
     }
 
     /// Encodes it now.
-    void add_constant() {
+    void add_constant(float value) {
         const unsigned size = to_.format->unit();
         std::array<std::byte, 4> bytes{};
-        if (*from_.constant != 0 || !to_.scaling.is_none()) {
+        if (value != 0 || !to_.scaling.is_none()) {
             Routes once;
             Slot to = to_;
             to.offset = 0;
             to.stream = once.add_vertices(size, 0, true);
             const Slot from{once.add_vertices(4, 0, false)};
             ValueRoute(once, from, to, Care()).add();
-            float value = *from_.constant;
+
             std::byte* const streams[] = {bytes.data(), reinterpret_cast<std::byte*>(&value)};
             run_once(once, to.stream, streams);
         }

@@ -54,9 +54,8 @@ public:
         threads_ = threads_for(traffic);
         distant_ = traffic >= least_distant;
         if (!plan_.fresh) settle_aliasing();
-        streams_target_ = plan_.dense_target && !plan_.fresh && plan_.backend->stream != nullptr &&
-                          plan_.streams[*plan_.dense_target].pitch() <= 1024 &&
-                          plan_.streams[*plan_.dense_target].span(rows_) >= least_streamed;
+        streams_target_ = plan_.dense && !plan_.fresh && plan_.backend->stream != nullptr &&
+                          target().pitch() <= 1024 && target().span(rows_) >= least_streamed;
         choose_block();
         Scratch<std::byte, 2048> scratch(threads_ * scratch_size_ + 64);
         scratch_ = scratch.data() + (64 - reinterpret_cast<std::uintptr_t>(scratch.data()) % 64);
@@ -75,15 +74,18 @@ private:
     /// Without scratch, blocks only let a refusal end the call early.
     static constexpr std::size_t longest_block = 1 << 16;
 
+    /// Of a dense plan.
+    const Rows& target() const { return plan_.streams[plan_.targets[0]]; }
+
     void settle_aliasing() {
         std::byte** const bases = bases_.data();
         for (std::uint32_t n = 0; n < count_; ++n) {
             const Rows& source = plan_.streams[n];
             if (source.written) continue;
             Sharing shared = Sharing::none;
-            for (const std::uint32_t target : plan_.targets)
+            for (const std::uint32_t written : plan_.targets)
                 shared =
-                    greater(shared, sharing(source, bases[n], plan_.streams[target], bases[target], rows_));
+                    greater(shared, sharing(source, bases[n], plan_.streams[written], bases[written], rows_));
             if (shared == Sharing::same_rows) staged_.push_back(n);
             if (shared != Sharing::any_rows) continue;
             const std::byte* const start = bases[n] + source.start(rows_);
@@ -103,8 +105,7 @@ private:
 
     /// A thread's scratch holds its pointers, its quads, the copies of staged sources, and the target.
     void choose_block() {
-        std::size_t row_bytes =
-            16 * plan_.quads + (streams_target_ ? plan_.streams[*plan_.dense_target].size() : 0);
+        std::size_t row_bytes = 16 * plan_.quads + (streams_target_ ? target().size() : 0);
         for (const std::uint32_t n : staged_)
             row_bytes += lesser<std::size_t>(plan_.streams[n].pitch(), 1 << 20);
         block_ = longest_block;
@@ -116,7 +117,7 @@ private:
         block_ = lesser(block_, rows_);
         scratch_size_ = rounded_up(count_ * sizeof(std::byte*), 64) + plan_.quads * quad_size();
         for (const std::uint32_t n : staged_) scratch_size_ += rounded_up(plan_.streams[n].span(block_), 64);
-        if (streams_target_) scratch_size_ += rounded_up(plan_.streams[*plan_.dense_target].span(block_), 64);
+        if (streams_target_) scratch_size_ += rounded_up(target().span(block_), 64);
     }
     std::size_t quad_size() const { return 16 * rounded_up(block_, quad_rows); }
 
@@ -137,27 +138,25 @@ private:
             pointers[staged_[s]] = offset(free, -source.start(rows));
             free += rounded_up(source.span(rows), 64);
         }
-        const Rows* const streamed =
-            writes && streams_target_ ? &plan_.streams[*plan_.dense_target] : nullptr;
-        std::byte* const target =
-            streamed != nullptr ? std::exchange(pointers[*plan_.dense_target], offset(free, -streamed->low))
-                                : nullptr;
+        const Rows* const streamed = writes && streams_target_ ? &target() : nullptr;
+        std::byte* const real = streamed != nullptr
+                                    ? std::exchange(pointers[plan_.targets[0]], offset(free, -streamed->low))
+                                    : nullptr;
 
         Fault fault = 0;
         for (const Level& level : levels) {
             fault = greater(fault, run_program(*plan_.backend, level.program, pointers, rows, distant_));
             for (const RowStep& step : level.steps) plan_.backend->run_rows(step, pointers, rows);
         }
-        if (streamed != nullptr) plan_.backend->stream(free, target + streamed->low, streamed->span(rows));
+        if (streamed != nullptr) plan_.backend->stream(free, real + streamed->low, streamed->span(rows));
         return fault;
     }
 
     /// The rows from `row` to where the target starts a cache line, after which stores cross fewer lines.
     std::size_t rows_to_line(std::size_t row) {
-        const Rows& target = plan_.streams[*plan_.dense_target];
-        const auto start = reinterpret_cast<std::uintptr_t>(bases_.data()[*plan_.dense_target] + target.low);
+        const auto start = reinterpret_cast<std::uintptr_t>(bases_.data()[plan_.targets[0]] + target().low);
         for (std::size_t rows = 0; rows < 64; ++rows) {
-            if ((start + (row + rows) * target.size()) % 64 == 0) return rows;
+            if ((start + (row + rows) * target().size()) % 64 == 0) return rows;
         }
         return 0;
     }
@@ -169,7 +168,7 @@ private:
             std::byte* const scratch = scratch_ + thread * scratch_size_;
             // A step looks at whole vectors of rows, which must not be stray denormals.
             if (plan_.quads != 0) std::memset(scratch, 0, scratch_size_);
-            const bool aligns = writes && plan_.dense_target && last - first >= 2048;
+            const bool aligns = writes && plan_.dense && last - first >= 2048;
             std::size_t rows = aligns ? lesser(rows_to_line(first), block_) : 0;
             for (; first < last && !failed.load(std::memory_order_relaxed); first += std::exchange(rows, 0)) {
                 if (rows == 0) rows = lesser(block_, last - first);
