@@ -4,7 +4,7 @@ project(program LANGUAGES CXX)
 if(CHECKOUT)
   add_subdirectory(${CHECKOUT} d3dvertex)
 else()
-  find_package(d3dvertex 0.1 CONFIG REQUIRED)
+  find_package(d3dvertex 0.2 CONFIG REQUIRED)
 endif()
 
 # With a second file, a definition that is not inline fails to link.
