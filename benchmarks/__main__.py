@@ -48,7 +48,7 @@ def _options() -> argparse.Namespace:
     add("-k", "--cells", type=_pattern, default="", metavar="REGEX", help="only cells whose name matches")
     add("--sizes", type=_size, nargs="+", metavar="N", help="default: each cell's own")
     add("--backend", choices=dv.simd_backends(), help="default: the best")
-    add("--headline", action="store_true", help="only what docs/performance.md shows")
+    add("--headline", action="store_true", help="fewer sizes, and nothing that takes gigabytes")
     add("--against", type=Path, metavar="DIR", help="also race the d3dvertex package in this folder")
     add("--smoke", action="store_true", help="check that the contenders agree on small arrays; time nothing")
     add("--list", action="store_true", help="name the chosen cells and stop")
