@@ -10,7 +10,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
@@ -294,9 +294,10 @@ def run(arguments: list[str]) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the code page lacks
     try:
         try:
-            options = _parser().parse_args(arguments or ["--help"])
+            with redirect_stdout(io.StringIO()) as said:
+                options = _parser().parse_args(arguments or ["--help"])
         except SystemExit as stop:
-            _print([])
+            _print(said.getvalue().splitlines())
             return int(stop.code or 0)
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _complain(f"warning: {message}")
