@@ -1,5 +1,5 @@
 # The header is copied, since the folder that holds it may be /usr/include, which a cross compiler must not see.
-find_file(DOCTEST_HEADER doctest/doctest.h REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+find_file(DOCTEST_HEADER doctest/doctest.h PATHS /usr/include REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 configure_file(${DOCTEST_HEADER} include/doctest/doctest.h COPYONLY)
 
 add_executable(d3dvertex_tests main.cpp)
