@@ -29,7 +29,12 @@ public:
         __asm__ volatile("fldcw %0" : : "m"(word));
 #endif
     }
-    ~OddFloatMode() { std::fesetenv(&saved_); }
+    ~OddFloatMode() {
+        std::fesetenv(&saved_);
+#if defined(D3DVERTEX_SSE2)
+        _mm_setcsr(saved_csr_);
+#endif
+    }
 
     static std::uint64_t controls() {
         auto mode = static_cast<std::uint64_t>(std::fegetround());
@@ -48,6 +53,9 @@ public:
 
 private:
     std::fenv_t saved_;
+#if defined(D3DVERTEX_SSE2)
+    unsigned saved_csr_ = _mm_getcsr();  // MinGW's fesetenv does not restore it
+#endif
 };
 
 /// `run` must leave each mode as it found it.
